@@ -13,8 +13,8 @@ from langgraph.pregel import Pregel
 from typing_extensions import NotRequired
 
 from agenttherapy_client.loop import InProcess
+from agenttherapy_client.reading.step import Step, text_of
 from agenttherapy_client.watchdog.episode import new_id
-from agenttherapy_client.watchdog.step import Step, text_of
 from agenttherapy_client.watchdog.watch import Watch
 
 Update = dict[str, Any]

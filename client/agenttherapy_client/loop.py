@@ -6,10 +6,10 @@ import time
 from threading import Lock
 
 from agenttherapy_client.errors import HardStop
+from agenttherapy_client.reading.step import Step, text_of
 from agenttherapy_client.settings import load_settings
 from agenttherapy_client.watchdog.episode import new_id
 from agenttherapy_client.watchdog.folder import Folder
-from agenttherapy_client.watchdog.step import Step, text_of
 from agenttherapy_client.watchdog.watch import Context, Watch
 
 

@@ -5,8 +5,8 @@ from typing import Any
 
 from agenttherapy_client.errors import InputError
 from agenttherapy_client.hosts.claude_code import result_steps
+from agenttherapy_client.reading.step import Step, text_of
 from agenttherapy_client.watchdog.detector import Detector
-from agenttherapy_client.watchdog.step import Step, text_of
 
 Record = dict[str, Any]
 _OK = {"true": True, "1": True, "false": False, "0": False, "none": None}

@@ -3,9 +3,9 @@
 import json
 import os
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from agenttherapy_client.errors import InputError
-from agenttherapy_client.lean import NamedTuple
 
 DEFAULT_URL = "http://127.0.0.1:8000"
 VARIABLES = ("AGENT_THERAPY_URL", "AGENT_THERAPY_API_KEY", "AGENT_THERAPY_HARD_STOP")

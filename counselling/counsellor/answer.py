@@ -1,5 +1,6 @@
 """Writes the built-in counsellor's answer from what it has read."""
 
+from agenttherapy_client.safety.quoting import quote
 from counselling.contract.advice import Advice, Diagnosis, Escalation
 from counselling.contract.vocabulary import Cause, Confidence, Outcome, State
 from counselling.counsellor.brief import Counsel
@@ -9,7 +10,6 @@ from counselling.counsellor.names import with_fallbacks
 from counselling.counsellor.parts import Part, guarded
 from counselling.counsellor.playbook import GENERAL
 from counselling.counsellor.pointing import closing_step, pointer
-from counselling.counsellor.quoting import quote
 from counselling.counsellor.wording import attempts_named, fitted, joined, opening, pattern
 
 MAX_EVIDENCE = 240

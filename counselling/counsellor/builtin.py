@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from agenttherapy_client.safety.quoting import shorten
 from counselling.contract.advice import Advice
 from counselling.contract.requests import CounselRequest
 from counselling.counsellor.answer import write_answer
@@ -11,7 +12,6 @@ from counselling.counsellor.consultation import consult
 from counselling.counsellor.evidence import gather_evidence
 from counselling.counsellor.handover import write_summary
 from counselling.counsellor.matching import built_in_library
-from counselling.counsellor.quoting import shorten
 
 MAX_FAILURE_LINE = 200
 

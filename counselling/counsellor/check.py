@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from counselling.counsellor.guard import unsafe_advice
+from agenttherapy_client.safety.guard import unsafe_advice
 from counselling.counsellor.matching import CAUSES, Library, Match
 from counselling.counsellor.names import generic_names, with_fallbacks
 from counselling.counsellor.output import decisive_line

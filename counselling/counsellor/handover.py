@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
+from agenttherapy_client.safety.quoting import one_line, quote, shorten
 from counselling.contract.advice import MAX_HANDOVER, Advice
 from counselling.contract.requests import CounselRequest
 from counselling.contract.vocabulary import Cause
 from counselling.counsellor.brief import EarlierSession
 from counselling.counsellor.evidence import Evidence, Step
-from counselling.counsellor.quoting import one_line, quote, shorten
 from counselling.counsellor.wording import attempts_named, fitted
 
 MAX_LISTED = 4

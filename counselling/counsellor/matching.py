@@ -6,10 +6,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 
+from agenttherapy_client.safety.quoting import ORDER, safe_name
 from counselling.contract.vocabulary import Cause
 from counselling.counsellor.output import asides, talk_of_tests
 from counselling.counsellor.playbook import KNOWLEDGE, CausePlaybook, load_playbook
-from counselling.counsellor.quoting import ORDER, safe_name
 
 CAUSES = KNOWLEDGE / "causes"
 PREFIX = 4

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping
 
+from agenttherapy_client.safety.quoting import LINK, before_any_order, safe_action, safe_name
 from counselling.contract.vocabulary import Cause
-from counselling.counsellor.quoting import LINK, before_any_order, safe_action, safe_name
 from counselling.counsellor.templates import ACTION
 
 _FILE = (

@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from agenttherapy_client.safety.guard import unsafe_advice
 from counselling.counsellor.brief import HOUSE_PREFIX, EarlierSession, HousePlaybook
-from counselling.counsellor.guard import unsafe_advice
 from counselling.counsellor.playbook import Guidance
 
 

@@ -2,10 +2,10 @@
 
 import re
 
+from agenttherapy_client.safety.guard import unsafe_advice
 from counselling.contract.vocabulary import Cause
 from counselling.counsellor.diagnosis import Finding
 from counselling.counsellor.evidence import Evidence
-from counselling.counsellor.guard import unsafe_advice
 from counselling.counsellor.names import in_a_library, subjects
 from counselling.counsellor.parts import Part
 from counselling.counsellor.templates import ACTION

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
+from agenttherapy_client.safety.guard import ORDERED, is_negated, unsafe_advice
+from agenttherapy_client.safety.quoting import LINK, ORDER
 from counselling.contract.advice import MAX_ADVICE, Advice
 from counselling.counsellor.brief import Brief, Counsel
-from counselling.counsellor.guard import ORDERED, is_negated, unsafe_advice
 from counselling.counsellor.matching import built_in_library
-from counselling.counsellor.quoting import LINK, ORDER
 
 COPIED_WORDS = 10
 _CODE = re.compile(r"`([^`]*)`")

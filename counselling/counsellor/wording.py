@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 
+from agenttherapy_client.safety.quoting import quote, shorten
 from counselling.contract.advice import MAX_SENTENCE, Advice
 from counselling.contract.vocabulary import Focus
 from counselling.counsellor.evidence import Evidence, Step
-from counselling.counsellor.quoting import quote, shorten
 from counselling.counsellor.templates import ACTION
 
 

@@ -12,10 +12,10 @@ from django.utils.text import slugify
 from accounts.database import writing
 from accounts.services import audit
 from agenttherapy_client.redaction import redact
+from agenttherapy_client.safety.guard import unsafe_advice
 from counselling.contract.advice import MAX_CHECKS, MAX_SENTENCE, MAX_STEPS
 from counselling.contract.vocabulary import Outcome
 from counselling.counsellor.brief import HOUSE_PREFIX
-from counselling.counsellor.guard import unsafe_advice
 from counselling.counsellor.house import house_playbook_matches
 from counselling.models import HousePlaybook, Session, Transcript
 from counselling.services import anonymised, pasted

@@ -11,7 +11,7 @@ from threading import Thread
 
 from agenttherapy_client.hosts import host_named
 from agenttherapy_client.hosts.hook import respond
-from agenttherapy_client.watchdog.step import Step
+from agenttherapy_client.reading.step import Step
 
 PAYLOADS = Path(__file__).with_name("payloads")
 MISSING_MODULE = "Error: Cannot find module './config'"

@@ -1,10 +1,10 @@
 """Claude Code."""
 
 import re
+from typing import Any
 
 from agenttherapy_client.hosts.host import Host, Payload
-from agenttherapy_client.lean import Any
-from agenttherapy_client.watchdog.step import Step, text_of
+from agenttherapy_client.reading.step import Step, text_of
 
 RELEASE_COMMAND = "agent-therapy:release"
 _REJECTED = (

@@ -2,13 +2,13 @@
 
 import json
 import os
+from typing import Any
 
 from agenttherapy_client.hosts.host import Host, Payload
-from agenttherapy_client.lean import Any
-from agenttherapy_client.watchdog.edits import patched_paths
-from agenttherapy_client.watchdog.output import digest
-from agenttherapy_client.watchdog.step import Step, text_of
-from agenttherapy_client.watchdog.trace import brief
+from agenttherapy_client.reading.edits import patched_paths
+from agenttherapy_client.reading.lines import digest
+from agenttherapy_client.reading.step import Step, text_of
+from agenttherapy_client.reading.trace import brief
 
 TRANSCRIPT_TAIL = 4 * 2**20
 _PATCH = "apply_patch"

@@ -3,9 +3,9 @@
 import os
 
 from agenttherapy_client.hosts.host import Host, Payload
+from agenttherapy_client.reading.lines import digest
 from agenttherapy_client.settings import Settings
 from agenttherapy_client.watchdog.folder import STOP_SUFFIX, Folder
-from agenttherapy_client.watchdog.output import digest
 
 
 def project_folder(host: Host, payload: Payload) -> Folder:

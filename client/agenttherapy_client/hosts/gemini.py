@@ -1,10 +1,10 @@
 """Gemini CLI."""
 
 import re
+from typing import Any
 
 from agenttherapy_client.hosts.host import Host, Payload
-from agenttherapy_client.lean import Any
-from agenttherapy_client.watchdog.step import Step, text_of
+from agenttherapy_client.reading.step import Step, text_of
 
 _SHELL = "run_shell_command"
 _SHELL_WRAPPING = r"(?m)^(?:</?untrusted_context>$|Process Group PGID: .*|Background PIDs: .*|Output: (?:\(empty\)$)?)"

@@ -1,7 +1,8 @@
 """What differs between hosts. The defaults are the hook format that Claude Code and Codex share."""
 
-from agenttherapy_client.lean import Any
-from agenttherapy_client.watchdog.step import Step
+from typing import Any
+
+from agenttherapy_client.reading.step import Step
 
 Payload = dict[str, Any]
 

@@ -5,13 +5,13 @@ from typing import cast
 
 from agenttherapy_client.client import Client
 from agenttherapy_client.errors import ServiceError
+from agenttherapy_client.reading.lines import digest
+from agenttherapy_client.reading.trace import IDLE, POLL, RECHECK, REPEAT, Trace
 from agenttherapy_client.redaction import redact
 from agenttherapy_client.settings import Settings
 from agenttherapy_client.shapes import Answer, Attempt, CounselFields, Outcome, Signature
 from agenttherapy_client.watchdog.episode import Episode, new_id
-from agenttherapy_client.watchdog.output import digest
 from agenttherapy_client.watchdog.rules import Alarm
-from agenttherapy_client.watchdog.trace import IDLE, POLL, RECHECK, REPEAT, Trace
 from agenttherapy_client.wording import answer_text
 
 MOST_ATTEMPTS = 10

@@ -1,14 +1,15 @@
 """Follows one agent's steps, judges what each added, and raises the alarms."""
 
-from agenttherapy_client.lean import Any
-from agenttherapy_client.watchdog import trace as kinds
-from agenttherapy_client.watchdog.call import Call, read_call
-from agenttherapy_client.watchdog.edits import Change, goes_back
-from agenttherapy_client.watchdog.output import is_obstacle
+from typing import Any
+
+from agenttherapy_client.reading import trace as kinds
+from agenttherapy_client.reading.calls import Call, read_call
+from agenttherapy_client.reading.edits import Change, goes_back
+from agenttherapy_client.reading.lines import is_obstacle
+from agenttherapy_client.reading.shell import bisects, sets_work_aside
+from agenttherapy_client.reading.step import Step
+from agenttherapy_client.reading.trace import Trace, trace_of
 from agenttherapy_client.watchdog.rules import Alarm, first_alarm
-from agenttherapy_client.watchdog.shell import bisects, sets_work_aside
-from agenttherapy_client.watchdog.step import Step
-from agenttherapy_client.watchdog.trace import Trace, trace_of
 
 MEMORY = 40
 SHORTEST_POLL_SECONDS = 30

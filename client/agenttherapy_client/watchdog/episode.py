@@ -2,10 +2,10 @@
 
 import os
 from collections import Counter
+from typing import NamedTuple
 
-from agenttherapy_client.lean import NamedTuple
+from agenttherapy_client.reading.trace import NEW, Trace
 from agenttherapy_client.watchdog.rules import Alarm
-from agenttherapy_client.watchdog.trace import NEW, Trace
 
 SESSIONS = 2
 

@@ -43,7 +43,7 @@ class Folder:
     def log(self, message: str) -> None:
         """One line. A folder that cannot be written must not cost the agent anything, so that is passed over."""
         # Imported here because most hook calls log nothing.
-        from agenttherapy_client.watchdog.trace import brief
+        from agenttherapy_client.reading.trace import brief
 
         line = f"{time.strftime('%Y-%m-%dT%H:%M:%SZ', time.gmtime())} {brief(' '.join(message.split()))}\n"
         try:

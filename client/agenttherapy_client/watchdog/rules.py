@@ -1,7 +1,8 @@
 """The patterns that raise an alarm. Each looks at the steps since the last alarm, and none at how long the run is."""
 
-from agenttherapy_client.lean import NamedTuple
-from agenttherapy_client.watchdog.trace import FAILURE, FEWER, IDLE, KNOWN, MOVED, OVERCOME, POLL, PROBE, REPEAT, Trace
+from typing import NamedTuple
+
+from agenttherapy_client.reading.trace import FAILURE, FEWER, IDLE, KNOWN, MOVED, OVERCOME, POLL, PROBE, REPEAT, Trace
 
 SAME_FAILURES, SAME_FAILURES_WITHIN = 3, 12
 SAME_ERRORS_IN_A_ROW = 4

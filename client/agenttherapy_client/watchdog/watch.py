@@ -2,15 +2,15 @@
 
 import time
 from collections.abc import Callable
+from typing import Any, NamedTuple
 
 from agenttherapy_client.errors import ServiceError
-from agenttherapy_client.lean import Any, NamedTuple
+from agenttherapy_client.reading.step import Step
+from agenttherapy_client.reading.trace import brief
 from agenttherapy_client.settings import Settings
 from agenttherapy_client.watchdog.detector import Detector
 from agenttherapy_client.watchdog.episode import Episode, episode_for
 from agenttherapy_client.watchdog.rules import Alarm
-from agenttherapy_client.watchdog.step import Step
-from agenttherapy_client.watchdog.trace import brief
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -1,11 +1,11 @@
 """The agent's own words that behavioural advice repeats, each made safe to show."""
 
+from agenttherapy_client.safety.quoting import MAX_QUOTE, one_line, quote, safe_action
 from counselling.contract.vocabulary import State
 from counselling.counsellor.behaviour.conflicts import Verdict
 from counselling.counsellor.behaviour.shape import Shape
 from counselling.counsellor.behaviour.states import Account, telling_sentence
 from counselling.counsellor.evidence import Evidence
-from counselling.counsellor.quoting import MAX_QUOTE, one_line, quote, safe_action
 
 _RESULT_LENGTH = 90
 _PATTERNS = {

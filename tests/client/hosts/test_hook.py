@@ -41,7 +41,7 @@ def test_a_quiet_hook_imports_nothing_heavy():
     report = run([python, "-X", "importtime", *rest], payload(CLAUDE, FAILURE)).stderr.decode()
     imported = {line.split("|")[-1].strip() for line in report.splitlines()}
     assert "agenttherapy_client.watchdog.rules" in imported
-    assert imported.isdisjoint({"urllib", "argparse", "typing", "dataclasses", "pathlib", "hashlib", "socket"})
+    assert imported.isdisjoint({"urllib", "argparse", "dataclasses", "pathlib", "hashlib", "socket"})
 
 
 @pytest.mark.parametrize("event", [b"", b"\xff{", b"[]", b'{"hook_event_name": "PostToolUse", "session_id": 1}'])

@@ -3,8 +3,8 @@ from string import ascii_lowercase
 
 import pytest
 
+from agenttherapy_client.reading.step import Step
 from agenttherapy_client.watchdog.detector import Detector
-from agenttherapy_client.watchdog.step import Step
 from tests.client.support import MISSING_MODULE, edited, failed, ran
 
 REPEATED, STALLED, FLIP_FLOP = "repeated_failure", "no_progress", "flip_flop"

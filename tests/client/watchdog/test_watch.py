@@ -5,8 +5,8 @@ import numpy
 import pytest
 
 from agenttherapy_client import Client, HardStop, Watchdog
+from agenttherapy_client.reading.step import Step
 from agenttherapy_client.watchdog import watch
-from agenttherapy_client.watchdog.step import Step
 from tests.client.support import MISSING_MODULE, SECRET, edited, failed, log_lines, ran
 
 DISK_FULL = failed("docker pull app", "write /var/lib/docker: no space left on device")

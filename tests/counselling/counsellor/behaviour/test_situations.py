@@ -2,6 +2,7 @@ import shutil
 
 import pytest
 
+from agenttherapy_client.safety.guard import unsafe_advice
 from counselling.contract.advice import MAX_STEPS
 from counselling.contract.requests import CounselRequest
 from counselling.contract.vocabulary import Cause, State
@@ -11,7 +12,6 @@ from counselling.counsellor.behaviour.examples import digest, training_examples
 from counselling.counsellor.behaviour.reading import read_behaviour
 from counselling.counsellor.behaviour.situations import STATES, all_situations, load_state, state_playbooks
 from counselling.counsellor.evidence import gather_evidence
-from counselling.counsellor.guard import unsafe_advice
 from counselling.counsellor.playbook import PlaybookError
 
 

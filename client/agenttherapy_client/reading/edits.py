@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 
-from agenttherapy_client.watchdog.output import digest
+from agenttherapy_client.reading.lines import digest
 
 PATH_NAMES = ("file_path", "path", "filePath", "notebook_path", "filename", "file")
 _OLD_NAMES = ("old_string", "old_str", "oldText", "old_text", "old")

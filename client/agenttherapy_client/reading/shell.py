@@ -2,7 +2,7 @@
 
 import re
 
-from agenttherapy_client.watchdog.output import LONGEST_REDACTED, is_complaint, is_obstacle
+from agenttherapy_client.reading.lines import LONGEST_REDACTED, is_complaint, is_obstacle
 
 _SLEEP = r"\b(?:sleep|Start-Sleep(?: -\w+)?)[ (]+(\d+(?:\.\d+)?)([smh]?)\b\)? ?(?:&&|;)?"
 _UNITS = {"": 1, "s": 1, "m": 60, "h": 3600}

@@ -1,6 +1,12 @@
 """What a host's adapter hands to the core."""
 
-from agenttherapy_client.lean import NamedTuple
+from typing import NamedTuple
+
+# How a call can end, other than by running to its end.
+TIMED_OUT = "timed_out"  # its time ran out, whether it was then killed or left running
+REFUSED = "refused"  # the host, a hook or a permission rule did not let it run
+BACKGROUND = "background"  # it was started in the background, and its result is still unknown
+CRASHED = "crashed"  # the tool itself broke
 
 
 class Step(NamedTuple):
@@ -13,6 +19,10 @@ class Step(NamedTuple):
     output: str
     at: float = 0.0
     """Seconds since the epoch; 0 where the time is unknown."""
+    seconds: float = 0.0
+    """How long it took; 0 where that is unknown."""
+    ending: str = ""
+    """Set where the host says so; the output decides otherwise."""
 
 
 def text_of(content: object) -> str:

@@ -2,10 +2,10 @@
 
 import json
 import re
+from typing import Any, NamedTuple
 
-from agenttherapy_client.lean import Any, NamedTuple
-from agenttherapy_client.watchdog import edits, shell
-from agenttherapy_client.watchdog.output import digest
+from agenttherapy_client.reading import edits, shell
+from agenttherapy_client.reading.lines import digest
 
 _SHELL_WORDS = {"bash", "shell", "sh", "powershell", "terminal", "exec", "execute", "run", "command", "cmd"}
 _EDIT_WORDS = {"edit", "editor", "write", "replace", "patch", "create", "append", "insert", "save"}

@@ -1,6 +1,6 @@
 import pytest
 
-from counselling.counsellor.quoting import quote, safe_action, safe_name
+from agenttherapy_client.safety.quoting import quote, safe_action, safe_name
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 import pytest
 
+from agenttherapy_client.safety.guard import unsafe_advice
 from counselling.counsellor.behaviour.situations import all_situations
-from counselling.counsellor.guard import unsafe_advice
 from counselling.counsellor.matching import built_in_library
 
 

@@ -1,8 +1,8 @@
 import pytest
 
-from agenttherapy_client.watchdog.call import read_call
-from agenttherapy_client.watchdog.step import Step
-from agenttherapy_client.watchdog.trace import trace_of
+from agenttherapy_client.reading.calls import read_call
+from agenttherapy_client.reading.step import Step
+from agenttherapy_client.reading.trace import trace_of
 from tests.client.support import SECRET, failed
 
 PADDING = "Compiling a module of the project\n" * 2000

@@ -1,10 +1,12 @@
 """All that the watchdog keeps of a step: digests, and two short redacted lines."""
 
-from agenttherapy_client.lean import NamedTuple
+from typing import NamedTuple
+
+from agenttherapy_client.reading import lines as output
+from agenttherapy_client.reading import shell
+from agenttherapy_client.reading.calls import Call
+from agenttherapy_client.reading.step import Step
 from agenttherapy_client.redaction import redact
-from agenttherapy_client.watchdog import output, shell
-from agenttherapy_client.watchdog.call import Call
-from agenttherapy_client.watchdog.step import Step
 
 LONGEST_TEXT = 300
 _EMPTY_ANSWERS = ("no match", "no files found", "no results")

@@ -1,0 +1,1 @@
+"""What a run shows for certain. It is pure, and the server uses it too."""
