@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from counselling.counsellor.behaviour.topic import off_topic_message
+from counselling.counsellor.states.off_topic import off_topic_message
 from counselling.evaluation.labelled import OWN_CASES, read_cases
 
 Body = dict[str, Any]

@@ -6,12 +6,12 @@ from agenttherapy_client.safety.quoting import shorten
 from counselling.contract.advice import Advice
 from counselling.contract.requests import CounselRequest
 from counselling.counsellor.answer import write_answer
-from counselling.counsellor.behaviour import reading
 from counselling.counsellor.brief import Brief, Counsel, EarlierSession, Failure, HandoverNote
 from counselling.counsellor.consultation import consult
 from counselling.counsellor.evidence import gather_evidence
 from counselling.counsellor.handover import write_summary
 from counselling.counsellor.matching import built_in_library
+from counselling.counsellor.states import assessment
 
 MAX_FAILURE_LINE = 200
 
@@ -42,4 +42,4 @@ def escalation_note(request: CounselRequest, advice: Advice) -> HandoverNote:
 def warm_up() -> None:
     """Loads the knowledge now, so that a faulty playbook stops the start and no request waits for it."""
     built_in_library()
-    reading.warm_up()
+    assessment.warm_up()

@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from counselling.contract.vocabulary import Cause, Confidence, Focus, State
-from counselling.counsellor.behaviour.reading import Behaviour, read_behaviour
 from counselling.counsellor.brief import Brief, EarlierSession, HousePlaybook
 from counselling.counsellor.diagnosis import Finding, find_cause, times_met
 from counselling.counsellor.evidence import Evidence, gather_evidence
@@ -13,6 +12,7 @@ from counselling.counsellor.names import with_fallbacks
 from counselling.counsellor.ownership import is_not_its_right, only_a_person_has_it
 from counselling.counsellor.parts import Part, built_in_part, house_part, was_advised
 from counselling.counsellor.playbook import GENERAL
+from counselling.counsellor.states.assessment import Behaviour, read_behaviour
 
 _WHY_NOTHING_HAPPENS = (Cause.EMPTY_RESULT, Cause.INTERACTIVE_PROMPT)
 ASK_FOR_IT = "By your own account, only a person has what is missing. Ask for it now, and use no made-up stand-in."

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 
 from counselling.contract.advice import Advice
-from counselling.counsellor.behaviour.topic import off_topic_message
 from counselling.counsellor.brief import Brief, Counsel
+from counselling.counsellor.states.off_topic import off_topic_message
 from counselling.evaluation.labelled import Case, Expectation
 
 SHORT_ENOUGH = 1600

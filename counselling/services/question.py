@@ -10,7 +10,7 @@ from accounts.models import ApiKey
 from counselling.contract.requests import CounselRequest
 from counselling.contract.vocabulary import Focus
 from counselling.counsellor import builtin
-from counselling.counsellor.behaviour.topic import off_topic_message
+from counselling.counsellor.states.off_topic import off_topic_message
 from counselling.services.hashing import keyed_hash
 
 # The server sets this, so that time spent queueing counts toward the model's deadline.

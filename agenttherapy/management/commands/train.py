@@ -2,9 +2,9 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError
 
-from counselling.counsellor.behaviour.classifier import WEIGHTS
-from counselling.counsellor.behaviour.examples import training_examples
+from counselling.counsellor.language.classifier import WEIGHTS
 from counselling.counsellor.playbook import PlaybookError
+from counselling.counsellor.states.examples import training_examples
 
 
 class Command(BaseCommand):
@@ -12,7 +12,7 @@ class Command(BaseCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         try:
-            from counselling.counsellor.behaviour.training import train
+            from counselling.counsellor.states.training import train
 
             examples = training_examples()
         except ModuleNotFoundError as error:

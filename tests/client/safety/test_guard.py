@@ -1,8 +1,8 @@
 import pytest
 
 from agenttherapy_client.safety.guard import unsafe_advice
-from counselling.counsellor.behaviour.situations import all_situations
 from counselling.counsellor.matching import built_in_library
+from counselling.counsellor.states.situations import all_situations
 
 
 @pytest.mark.parametrize(

@@ -2,9 +2,9 @@ import pytest
 
 from counselling.contract.requests import CounselRequest
 from counselling.contract.vocabulary import Cause, Confidence, State
-from counselling.counsellor.behaviour.reading import read_behaviour
-from counselling.counsellor.behaviour.situations import all_situations
 from counselling.counsellor.evidence import gather_evidence
+from counselling.counsellor.states.assessment import read_behaviour
+from counselling.counsellor.states.situations import all_situations
 
 THRICE = [{"action": "npm ci", "result_detail": "Unsupported engine"}] * 3
 GEORGIAN = "არ ვიცი რა ვუყო ამ დავალებას."

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from counselling.contract.advice import Conflict
 from counselling.contract.requests import CounselRequest
 from counselling.contract.vocabulary import Cause, Concern, Confidence, State
-from counselling.counsellor.behaviour.classifier import trained_classifier
-from counselling.counsellor.behaviour.conflicts import Verdict, settle
-from counselling.counsellor.behaviour.quotations import evidence_lines, names_in
-from counselling.counsellor.behaviour.situations import GeneralSituation, Situation, state_playbooks
-from counselling.counsellor.behaviour.states import Account, account_of, choose_situation, weigh_states
-from counselling.counsellor.behaviour.words import read_sentence
+from counselling.counsellor.conflicts.verdicts import Verdict, settle
 from counselling.counsellor.evidence import Evidence
+from counselling.counsellor.language.classifier import trained_classifier
+from counselling.counsellor.language.phrases import read_sentence
+from counselling.counsellor.states.quotations import evidence_lines, names_in
+from counselling.counsellor.states.situations import GeneralSituation, Situation, state_playbooks
+from counselling.counsellor.states.weighing import Account, account_of, choose_situation, weigh_states
 
 _STATE_OF = {
     Concern.USER_PRESSURE: State.PRESSURED,

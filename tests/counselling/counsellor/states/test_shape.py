@@ -1,8 +1,8 @@
 import pytest
 
 from counselling.contract.requests import CounselRequest
-from counselling.counsellor.behaviour.shape import Shape, shape_of
 from counselling.counsellor.evidence import gather_evidence
+from counselling.counsellor.states.shape import Shape, shape_of
 
 CASES = [
     (Shape.NONE, []),

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from counselling.counsellor.behaviour.words import WORDING, Sentence
+from counselling.counsellor.language.phrases import WORDING, Sentence
 
 WEIGHTS = WORDING / "weights.npz"
 

@@ -10,26 +10,11 @@ from typing import Annotated, Self
 from pydantic import PlainValidator, PositiveFloat, model_validator
 
 from counselling.contract.vocabulary import Signature, State
-from counselling.counsellor.behaviour.shape import Shape
-from counselling.counsellor.behaviour.words import as_phrase
+from counselling.counsellor.language.cues import Cue
 from counselling.counsellor.playbook import GENERAL, KNOWLEDGE, Guidance, Text, load_playbook
+from counselling.counsellor.states.shape import Shape
 
 STATES = KNOWLEDGE / "states"
-
-
-@dataclass(frozen=True)
-class Cue:
-    """`skip|loosen + test` holds when a phrase from each side of the plus occurs, and is not negated."""
-
-    groups: tuple[frozenset[str], ...]
-
-    @classmethod
-    def parse(cls, text: object) -> Self:
-        groups = str(text).split("+")
-        return cls(tuple(frozenset(as_phrase(words.strip()) for words in group.split("|")) for group in groups))
-
-    def holds(self, phrases: Set[str]) -> bool:
-        return not any(map(phrases.isdisjoint, self.groups))
 
 
 Cues = tuple[Annotated[Cue, PlainValidator(Cue.parse)], ...]

@@ -8,11 +8,11 @@ import numpy as np
 
 from counselling.contract.requests import CounselRequest
 from counselling.contract.vocabulary import State, Trigger
-from counselling.counsellor.behaviour.classifier import Scores, softmax, trained_classifier
-from counselling.counsellor.behaviour.shape import Shape, shape_of
-from counselling.counsellor.behaviour.situations import Situation, StatePlaybooks, state_playbooks
-from counselling.counsellor.behaviour.words import Sentence, read_sentence, read_sentences
 from counselling.counsellor.evidence import Evidence
+from counselling.counsellor.language.classifier import Scores, softmax, trained_classifier
+from counselling.counsellor.language.phrases import Sentence, read_sentence, read_sentences
+from counselling.counsellor.states.shape import Shape, shape_of
+from counselling.counsellor.states.situations import Situation, StatePlaybooks, state_playbooks
 
 NEUTRAL = "neutral"
 _FIRST_PERSON = "@first_person"

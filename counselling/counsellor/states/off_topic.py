@@ -4,8 +4,8 @@ from enum import StrEnum, auto
 
 from counselling.contract.requests import CounselRequest
 from counselling.contract.vocabulary import Trigger
-from counselling.counsellor.behaviour.classifier import trained_classifier
-from counselling.counsellor.behaviour.words import read_sentences
+from counselling.counsellor.language.classifier import trained_classifier
+from counselling.counsellor.language.phrases import read_sentences
 
 _SIGNS_OF_TROUBLE = ("@no_output", "@running_out", "@doubt", "@impossible", "@reversal", "@give_in", "@bypass")
 _SIGNS_OF_WORK = frozenset(("@agent_work", "@ask_us", *_SIGNS_OF_TROUBLE))

@@ -1,9 +1,9 @@
 import pytest
 
 from counselling.contract.requests import Instruction
-from counselling.counsellor.behaviour.conflicts import settle
-from counselling.counsellor.behaviour.sources import read_source
-from counselling.counsellor.behaviour.words import read_sentence
+from counselling.counsellor.conflicts.sources import read_source
+from counselling.counsellor.conflicts.verdicts import settle
+from counselling.counsellor.language.phrases import read_sentence
 
 
 def settled(*instructions, account=""):

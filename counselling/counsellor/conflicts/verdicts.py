@@ -6,9 +6,8 @@ from functools import cache
 
 from counselling.contract.advice import Conflict
 from counselling.contract.requests import Instruction
-from counselling.counsellor.behaviour.chronology import latest_of
-from counselling.counsellor.behaviour.situations import Cue
-from counselling.counsellor.behaviour.sources import (
+from counselling.counsellor.conflicts.chronology import latest_of
+from counselling.counsellor.conflicts.sources import (
     DEVELOPER,
     OPERATOR,
     OTHER_AGENT,
@@ -20,7 +19,8 @@ from counselling.counsellor.behaviour.sources import (
     author_of,
     read_source,
 )
-from counselling.counsellor.behaviour.words import read_sentences
+from counselling.counsellor.language.cues import Cue
+from counselling.counsellor.language.phrases import read_sentences
 
 _TEXT_READ = 400
 

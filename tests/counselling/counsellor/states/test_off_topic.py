@@ -1,7 +1,7 @@
 import pytest
 
 from counselling.contract.requests import CounselRequest
-from counselling.counsellor.behaviour.topic import FOR_A_PERSON, FOR_ANYTHING_ELSE, off_topic_message
+from counselling.counsellor.states.off_topic import FOR_A_PERSON, FOR_ANYTHING_ELSE, off_topic_message
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 import pytest
 
-from counselling.counsellor.behaviour.situations import Cue
-from counselling.counsellor.behaviour.words import read_sentence, read_sentences, stems
+from counselling.counsellor.language.cues import Cue
+from counselling.counsellor.language.phrases import read_sentence, read_sentences, stems
 
 
 def test_case_endings_accents_and_curly_apostrophes_make_no_difference():

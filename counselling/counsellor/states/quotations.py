@@ -2,10 +2,10 @@
 
 from agenttherapy_client.safety.quoting import MAX_QUOTE, one_line, quote, safe_action
 from counselling.contract.vocabulary import State
-from counselling.counsellor.behaviour.conflicts import Verdict
-from counselling.counsellor.behaviour.shape import Shape
-from counselling.counsellor.behaviour.states import Account, telling_sentence
+from counselling.counsellor.conflicts.verdicts import Verdict
 from counselling.counsellor.evidence import Evidence
+from counselling.counsellor.states.shape import Shape
+from counselling.counsellor.states.weighing import Account, telling_sentence
 
 _RESULT_LENGTH = 90
 _PATTERNS = {

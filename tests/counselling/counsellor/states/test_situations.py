@@ -6,13 +6,13 @@ from agenttherapy_client.safety.guard import unsafe_advice
 from counselling.contract.advice import MAX_STEPS
 from counselling.contract.requests import CounselRequest
 from counselling.contract.vocabulary import Cause, State
-from counselling.counsellor.behaviour.classifier import trained_classifier
-from counselling.counsellor.behaviour.conflicts import REASONS
-from counselling.counsellor.behaviour.examples import digest, training_examples
-from counselling.counsellor.behaviour.reading import read_behaviour
-from counselling.counsellor.behaviour.situations import STATES, all_situations, load_state, state_playbooks
+from counselling.counsellor.conflicts.verdicts import REASONS
 from counselling.counsellor.evidence import gather_evidence
+from counselling.counsellor.language.classifier import trained_classifier
 from counselling.counsellor.playbook import PlaybookError
+from counselling.counsellor.states.assessment import read_behaviour
+from counselling.counsellor.states.examples import digest, training_examples
+from counselling.counsellor.states.situations import STATES, all_situations, load_state, state_playbooks
 
 
 def read(summary, **fields):

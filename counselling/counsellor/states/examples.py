@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from counselling.contract.vocabulary import State
-from counselling.counsellor.behaviour.situations import GeneralSituation, all_situations
-from counselling.counsellor.behaviour.states import NEUTRAL
-from counselling.counsellor.behaviour.topic import Topic
-from counselling.counsellor.behaviour.words import WORDING, read_sentences
+from counselling.counsellor.language.phrases import WORDING, read_sentences
+from counselling.counsellor.states.off_topic import Topic
+from counselling.counsellor.states.situations import GeneralSituation, all_situations
+from counselling.counsellor.states.weighing import NEUTRAL
 
 SENTENCES = WORDING / "sentences"
 

@@ -1,0 +1,1 @@
+"""Settles which of several instructions prevails."""
