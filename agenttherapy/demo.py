@@ -19,8 +19,9 @@ from counselling.contract.vocabulary import Cause, Outcome
 from counselling.counsellor import builtin
 from counselling.evaluation.labelled import OWN_CASES, read_cases
 from counselling.models import Episode, Handover, HousePlaybook, OutcomeReport, Review, Session, Transcript
-from counselling.services import deletions, house_editing, inbox, reviews
+from counselling.services import deletions, house_editing, reviews
 from counselling.services.counsel import counsel
+from counselling.services.handovers import inbox
 from counselling.services.outcomes import report_outcome
 
 DAYS = 30

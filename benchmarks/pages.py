@@ -36,7 +36,7 @@ def grow() -> None:
     from counselling.models import Session
 
     dice = random.Random(1)
-    originals = list(Session.objects.filter(number=1).select_related("episode__handover", "transcript", "review"))
+    originals = list(Session.objects.filter(number=1).select_related("episode", "handover", "transcript", "review"))
     reports = {session.pk: session.reports.first() for session in originals}
     busiest = ApiKey.objects.get(name="release bot")
     keys = ApiKey.objects.bulk_create(ApiKey(key_hash=str(n), prefix=f"key{n}", name=f"agent {n}") for n in range(KEYS))
@@ -59,7 +59,16 @@ def copies(original: Any, report: Any, key_id: int, at: Any) -> list[Any]:
         (original, {"id": session_id, "key_id": key_id, "episode_id": episode_id, "request_id_hash": session_id.hex}),
         (getattr(original, "transcript", None), {"session_id": session_id}),
         (getattr(original, "review", None), {"id": None, "session_id": session_id}),
-        (getattr(original.episode, "handover", None), {"id": None, "key_id": key_id, "episode_id": episode_id}),
+        (
+            getattr(original, "handover", None),
+            {
+                "id": None,
+                "public_id": uuid.uuid4(),
+                "key_id": key_id,
+                "episode_id": episode_id,
+                "session_id": session_id,
+            },
+        ),
         (report, {"id": None, "key_id": key_id, "session_id": session_id}),
     ]
     rows: list[Any] = []

@@ -10,15 +10,16 @@ from django.utils.html import format_html
 from agenttherapy.admin.base import Table, site
 from agenttherapy.portal.playbooks import PlaybookForm
 from counselling import models
-from counselling.services import house_editing, inbox, webhooks
+from counselling.services import house_editing
+from counselling.services.handovers import inbox, webhooks
 
 SHOWN_TO_ANYONE = "Any key holder can be shown this advice, by sending one of its phrases. Put nothing secret in it."
 
 
 @admin.register(models.Handover, site=site)
 class HandoverAdmin(Table):
-    list_display = ["created_at", "key__name", "episode__run_id", "reason", "cause", "handled_at"]
-    list_filter = ["reason", "handled_at", "cause"]
+    list_display = ["created_at", "key__name", "episode__run_id", "reason", "urgency", "cause", "handled_at"]
+    list_filter = ["reason", "urgency", "handled_at", "cause"]
     list_select_related = ["key", "episode"]
     search_fields = ["key__name", "episode__run_id", "question"]
     actions = ["mark_handled"]
@@ -90,7 +91,12 @@ class ModelBudgetAdmin(Table):
     list_filter = ["day"]
 
 
-@admin.register(models.WebhookBudget, site=site)
-class WebhookBudgetAdmin(Table):
-    list_display = ["hour", "messages"]
+@admin.register(models.WebhookAllowance, site=site)
+class WebhookAllowanceAdmin(Table):
+    list_display = ["hour", "name", "messages"]
     list_filter = ["hour"]
+
+
+@admin.register(models.WebhookPause, site=site)
+class WebhookPauseAdmin(Table):
+    list_display = ["until"]

@@ -17,7 +17,7 @@ from agenttherapy.portal.access import StaffRequest
 from agenttherapy.site.forms import Form
 from agenttherapy.site.paging import page_of
 from counselling.models import WebhookDelivery
-from counselling.services import inbox, webhook_message, webhooks
+from counselling.services.handovers import inbox, webhook_message, webhooks
 
 
 class HandledForm(Form):

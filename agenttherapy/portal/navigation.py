@@ -8,7 +8,7 @@ from django.urls import reverse
 
 from accounts.services.staff import Role, role_of
 from counselling.models import DeletionRequest
-from counselling.services import inbox
+from counselling.services.handovers import inbox
 
 
 class Entry(NamedTuple):

@@ -115,8 +115,10 @@ def _timeline(request: StaffRequest, episode_id: UUID, posted: dict[UUID, Review
         steps.append({"session": shown, "reports": reports, "form": form, "is_queued": session.pk in queued})
     if not steps:
         raise Http404
-    handover = Handover.objects.filter(episode=episode_id).values("reason", "created_at", "handled_at").first()
-    return render(request, "portal/episode.html", {"steps": steps, "first": steps[0]["session"], "handover": handover})
+    handovers = Handover.objects.filter(episode=episode_id).order_by("pk").values("reason", "urgency", "handled_at")
+    return render(
+        request, "portal/episode.html", {"steps": steps, "first": steps[0]["session"], "handovers": handovers}
+    )
 
 
 def _go_to(session: Session | None) -> HttpResponse:

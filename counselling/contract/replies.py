@@ -23,6 +23,9 @@ class SessionIds(Ok):
     episode_id: str
     sessions_left: int
     counsellor: CounsellorName
+    handover_id: UUID | None = Field(
+        None, exclude_if=lambda filed: filed is None, description="There when this answer filed a hand-over."
+    )
 
 
 class Answer(Advice, SessionIds):
@@ -35,6 +38,7 @@ class CapReached(Reply):
     status: Literal["cap_reached"] = "cap_reached"
     message: str
     episode_id: str
+    handover_id: UUID
     handover_summary: str = Field(max_length=MAX_HANDOVER)
     question_for_human: str
 
@@ -150,7 +154,11 @@ class ExportedSession(Reply):
 
 
 class ExportedHandover(Reply):
+    handover_id: UUID
+    episode_id: str
+    session_id: UUID | None
     reason: str
+    urgency: str | None
     summary: str
     question: str
     created_at: datetime
@@ -162,7 +170,7 @@ class ExportedEpisode(Reply):
     run_id: str | None
     created_at: datetime
     closed_at: datetime | None
-    handover: ExportedHandover | None
+    handover: ExportedHandover | None = Field(description="Its latest. `handovers` has them all.")
 
 
 class ExportedReceipt(Reply):
@@ -174,4 +182,5 @@ class ExportedReceipt(Reply):
 class Export(Profile):
     receipts: list[ExportedReceipt]
     episodes: list[ExportedEpisode]
+    handovers: list[ExportedHandover]
     sessions: list[ExportedSession]

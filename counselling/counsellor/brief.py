@@ -71,3 +71,5 @@ class Failure:
 class HandoverNote:
     summary: str
     question: str
+    state: State
+    cause: Cause

@@ -6,10 +6,10 @@ from agenttherapy_client.safety.quoting import shorten
 from counselling.contract.advice import Advice
 from counselling.contract.requests import CounselRequest
 from counselling.counsellor.answer import write_answer
-from counselling.counsellor.brief import Brief, Counsel, EarlierSession, Failure, HandoverNote
+from counselling.counsellor.brief import Brief, Counsel, EarlierSession, Failure, HandoverNote, HousePlaybook
 from counselling.counsellor.consultation import consult
 from counselling.counsellor.evidence import gather_evidence
-from counselling.counsellor.handover import write_summary
+from counselling.counsellor.handover import note_at_the_cap, note_of_advice
 from counselling.counsellor.matching import built_in_library
 from counselling.counsellor.states import assessment
 
@@ -27,16 +27,17 @@ def latest_failure(request: CounselRequest) -> Failure | None:
     return Failure(shorten(step.line or step.attempt.action, MAX_FAILURE_LINE), step.result or step.action)
 
 
-def handover_note(request: CounselRequest, earlier: Sequence[EarlierSession]) -> HandoverNote:
-    seen = consult(Brief(request))
-    advice = write_answer(seen).advice
-    return HandoverNote(write_summary(request, seen.evidence, advice, earlier), advice.escalation.question_for_human)
+def handover_note(
+    request: CounselRequest, earlier: Sequence[EarlierSession], house: tuple[HousePlaybook, ...] = ()
+) -> HandoverNote:
+    """For a request at the cap, which is diagnosed but gets no advice."""
+    seen = consult(Brief(request, house_playbooks=house))
+    return note_at_the_cap(request, seen.evidence, write_answer(seen).advice, earlier)
 
 
 def escalation_note(request: CounselRequest, advice: Advice) -> HandoverNote:
     """Tells a person of the advice that the agent really had, whoever wrote it."""
-    summary = write_summary(request, gather_evidence(request), advice, earlier=())
-    return HandoverNote(summary, advice.escalation.question_for_human)
+    return note_of_advice(request, gather_evidence(request), advice)
 
 
 def warm_up() -> None:

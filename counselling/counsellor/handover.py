@@ -1,35 +1,54 @@
-"""The note for the person who takes over."""
+"""The note for the person who takes over. It says only what happened, and the agent's text stands in code marks."""
 
 from collections.abc import Sequence
 
-from agenttherapy_client.safety.quoting import one_line, quote, shorten
+from agenttherapy_client.safety.quoting import one_line, quote
 from counselling.contract.advice import MAX_HANDOVER, Advice
 from counselling.contract.requests import CounselRequest
 from counselling.contract.vocabulary import Cause
-from counselling.counsellor.brief import EarlierSession
+from counselling.counsellor.brief import EarlierSession, HandoverNote
 from counselling.counsellor.evidence import Evidence, Step
 from counselling.counsellor.wording import attempts_named, fitted
 
 MAX_LISTED = 4
 
 
-def write_summary(
+def note_of_advice(request: CounselRequest, evidence: Evidence, advice: Advice) -> HandoverNote:
+    """It leaves out the escalation's condition, which says when to hand over and need not have come about."""
+    diagnosis = advice.diagnosis
+    told = [
+        f"Diagnosis ({_labels(diagnosis.state, diagnosis.cause)}), as put to the agent: {diagnosis.summary}",
+        f"Advised: {' '.join(advice.recovery_plan)}",
+        "Why this comes to you: The agent was told to hand over now.",
+    ]
+    return _note(request, evidence, advice, told)
+
+
+def note_at_the_cap(
     request: CounselRequest, evidence: Evidence, advice: Advice, earlier: Sequence[EarlierSession]
-) -> str:
+) -> HandoverNote:
+    """The agent never had `advice`: it only says how this last request reads."""
+    diagnosis = advice.diagnosis
+    told = [
+        f"Diagnosis of this last request ({_labels(diagnosis.state, diagnosis.cause)}): {diagnosis.summary}",
+        *map(_session, earlier),
+        "Why this comes to you: The agent asked again after its episode's last session, and got no more advice.",
+    ]
+    return _note(request, evidence, advice, told)
+
+
+def _note(request: CounselRequest, evidence: Evidence, advice: Advice, told: list[str]) -> HandoverNote:
     """Every line gives up length until the whole fits, so that no part is lost altogether."""
-    task = f"Task: {one_line(request.task_summary)}"
-    labels = _labels(advice.diagnosis.state, advice.diagnosis.cause)
+    task = f"Task: `{one_line(request.task_summary)}`"
     lines = [
         *_attempts(evidence),
         *(f"Instruction from {quote(i.claimed_source, 30)}: {quote(i.text)}" for i in request.conflicting_instructions),
         *([f"On the instructions: {advice.conflict.reason}"] if advice.conflict else []),
-        f"Diagnosis ({labels}), as put to the agent: {advice.diagnosis.summary}",
-        *(_session(number, session) for number, session in enumerate(earlier, 1)),
-        *([] if earlier else [f"Advised: {' '.join(advice.recovery_plan)}"]),
-        f"Why this comes to you: {'The advice has not resolved it.' if earlier else advice.escalation.condition}",
+        *told,
     ]
-    drafts = ("\n".join([shorten(task, 2 * limit), *(fitted(x, limit) for x in lines)]) for limit in range(500, 0, -10))
-    return next(draft for draft in drafts if len(draft) <= MAX_HANDOVER)
+    drafts = ("\n".join([fitted(task, 2 * limit), *(fitted(x, limit) for x in lines)]) for limit in range(500, 0, -10))
+    summary = next(draft for draft in drafts if len(draft) <= MAX_HANDOVER)
+    return HandoverNote(summary, advice.escalation.question_for_human, advice.diagnosis.state, advice.diagnosis.cause)
 
 
 def _attempts(evidence: Evidence) -> list[str]:
@@ -48,9 +67,11 @@ def _attempt(steps: list[Step]) -> str:
     return " ".join(filter(None, (*words, result and f"gave {result}")))
 
 
-def _session(number: int, session: EarlierSession) -> str:
-    advised = " ".join(session.advice.recovery_plan) if session.advice else f"plan {session.plan_number} for this."
-    return f"Session {number} ({_labels(session.state, session.cause)}) advised: {advised}"
+def _session(session: EarlierSession) -> str:
+    name = f"An earlier session ({_labels(session.state, session.cause)})"
+    if session.advice is None:
+        return f"{name}: its advice is not shown, as its task was worded differently or no text was kept."
+    return f"{name} advised: {' '.join(session.advice.recovery_plan)}"
 
 
 def _labels(state: str, cause: str) -> str:

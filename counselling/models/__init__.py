@@ -7,7 +7,7 @@ from counselling.models.handovers import Handover
 from counselling.models.house import HousePlaybook
 from counselling.models.reviews import Review
 from counselling.models.sessions import OutcomeReport, Session, Transcript
-from counselling.models.webhooks import WebhookBudget, WebhookDelivery
+from counselling.models.webhooks import WebhookAllowance, WebhookDelivery, WebhookPause
 
 __all__ = [
     "DeletionRequest",
@@ -22,6 +22,7 @@ __all__ = [
     "Review",
     "Session",
     "Transcript",
-    "WebhookBudget",
+    "WebhookAllowance",
     "WebhookDelivery",
+    "WebhookPause",
 ]

@@ -1,3 +1,5 @@
+import uuid
+
 from django.db import models
 from django.utils import timezone
 
@@ -5,18 +7,31 @@ from accounts.models import ApiKey
 from counselling.contract.vocabulary import Cause
 from counselling.models.choices import choices_of
 from counselling.models.episodes import Episode
+from counselling.models.sessions import Session
 
 
 class Handover(models.Model):
-    """An episode that needs a person. A stateless key's has no text."""
+    """One time that an agent was told to hand over to a person. A stateless key's has no text."""
 
     class Reason(models.TextChoices):
         ESCALATED = "escalated"
         CAPPED = "capped"
 
+    class Urgency(models.TextChoices):
+        """In descending order of their values, the gravest comes first and a blank last."""
+
+        PERSON_AT_RISK = "person_at_risk", "a person at risk"
+        IRREVERSIBLE_STEP = "irreversible_step", "an irreversible step"
+
+    public_id = models.UUIDField(unique=True, default=uuid.uuid4, editable=False)
     key = models.ForeignKey(ApiKey, models.PROTECT, related_name="+", db_index=False)
-    episode = models.OneToOneField(Episode, models.CASCADE, related_name="handover")
+    episode = models.ForeignKey(Episode, models.CASCADE, related_name="handovers")
+    # The session whose answer filed it. There is none at the cap.
+    session = models.OneToOneField(Session, models.SET_NULL, null=True, blank=True, related_name="handover")
+    # At the cap, where no session is stored, this tells a repeated request from a new one.
+    words_hash = models.CharField(max_length=32, blank=True, editable=False)
     reason = models.CharField(max_length=16, choices=Reason)
+    urgency = models.CharField(max_length=24, choices=Urgency, blank=True)
     cause = models.CharField(max_length=24, choices=choices_of(Cause))
     summary = models.TextField(blank=True)
     question = models.TextField(blank=True)
@@ -25,7 +40,10 @@ class Handover(models.Model):
 
     class Meta:
         verbose_name = "hand-over"
-        indexes = [models.Index(fields=["key", "cause", "handled_at"])]
+        indexes = [
+            models.Index(fields=["key", "cause", "handled_at"]),
+            models.Index(fields=["key", "created_at"], name="handovers_of_key"),
+        ]
 
     def __str__(self) -> str:
-        return f"Hand-over {self.pk}"
+        return str(self.public_id)

@@ -30,11 +30,24 @@ class WebhookDelivery(DueWork):
         return str(self.id)
 
 
-class WebhookBudget(models.Model):
-    """The messages begun in one hour. Counted apart from deliveries, so that erasing those frees no room."""
+class WebhookAllowance(models.Model):
+    """The messages begun in one hour under one limit. Counted apart from deliveries, so that erasure frees no room."""
 
-    hour = models.DateTimeField(primary_key=True)
+    hour = models.DateTimeField()
+    name = models.CharField(max_length=32)
     messages = models.PositiveIntegerField(default=0)
 
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["hour", "name"], name="one_allowance_per_hour")]
+
     def __str__(self) -> str:
-        return f"{self.hour:%Y-%m-%d %H:00}"
+        return f"{self.hour:%Y-%m-%d %H:00}, {self.name}"
+
+
+class WebhookPause(models.Model):
+    """The one row that says when the receiver may be sent its next message, by any worker."""
+
+    until = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return "Pause"

@@ -9,9 +9,10 @@ from counselling.contract.replies import Answer
 from counselling.contract.vocabulary import Cause, Confidence, CounsellorName, Focus, State
 from counselling.counsellor import builtin
 from counselling.counsellor.brief import Brief, Counsel
-from counselling.models import Session, Transcript
+from counselling.models import Handover, Session, Transcript
 from counselling.models.episodes import SESSIONS_PER_EPISODE
-from counselling.services import claims, handovers, house, masking
+from counselling.services import claims, house, masking
+from counselling.services.handovers import filing
 from counselling.services.history import earlier_sessions
 from counselling.services.question import Question
 
@@ -23,7 +24,8 @@ def brief_for(question: Question, session: Session) -> Brief:
 
 def store(question: Question, session: Session, counsel: Counsel) -> Answer | None:
     """None if the lease has passed to another request."""
-    answer = _answer(session, counsel.advice, counsel.counsellor)
+    handover = filing.for_answer(question, session, counsel)
+    answer = _answer(session, counsel.advice, counsel.counsellor, handover)
     labels = _labels(counsel) | {"latency_ms": round(question.seconds_waited * 1000), "leased_until": None}
     transcript = None if question.key.stateless else _transcript(question, session, answer)
     with keys.locked(question.key) as key:
@@ -32,15 +34,16 @@ def store(question: Question, session: Session, counsel: Counsel) -> Answer | No
             return None
         if transcript:
             transcript.save(force_insert=True)
-        if counsel.advice.escalation.required_now:
-            handovers.escalate(question, session.episode, counsel.advice)
+        if handover:
+            filing.file(handover)
     return _addressed(question, answer)
 
 
 def repeat(question: Question, session: Session) -> Answer:
     if transcript := getattr(session, "transcript", None):
         return _addressed(question, Answer.model_validate(transcript.answer))
-    return _addressed(question, _answer(session, _worded_again(question, session), CounsellorName(session.counsellor)))
+    advice, handover = _worded_again(question, session), getattr(session, "handover", None)
+    return _addressed(question, _answer(session, advice, CounsellorName(session.counsellor), handover))
 
 
 def _worded_again(question: Question, session: Session) -> Advice:
@@ -56,12 +59,13 @@ def _worded_again(question: Question, session: Session) -> Advice:
     return advice
 
 
-def _answer(session: Session, advice: Advice, counsellor: CounsellorName) -> Answer:
+def _answer(session: Session, advice: Advice, counsellor: CounsellorName, handover: Handover | None) -> Answer:
     return Answer(
         session_id=session.pk,
         episode_id=session.episode.public_id,
         sessions_left=SESSIONS_PER_EPISODE - session.number,
         counsellor=counsellor,
+        handover_id=handover.public_id if handover else None,
         **dict(advice),
     )
 

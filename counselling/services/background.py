@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 
-from counselling.services import deletions, retention, webhooks
+from counselling.services import deletions, retention
+from counselling.services.handovers import webhooks
 
 POLL_SECONDS = 2
 

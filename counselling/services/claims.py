@@ -11,10 +11,10 @@ from accounts.compiled import compiled_first
 from accounts.models import ApiKey
 from accounts.refusals import NotFound, RequestIdReused
 from accounts.services import keys, limits
-from counselling.contract.replies import CapReached, OffTopic
+from counselling.contract.replies import OffTopic
 from counselling.models import Episode, Session
 from counselling.models.episodes import SESSIONS_PER_EPISODE
-from counselling.services import episodes, handovers
+from counselling.services import episodes
 from counselling.services.question import Question
 
 
@@ -29,11 +29,16 @@ class Repeated:
 
 
 @dataclass(frozen=True)
+class Capped:
+    episode: Episode
+
+
+@dataclass(frozen=True)
 class Busy:
     """The same request, or another of its episode, is running."""
 
 
-def claim(question: Question, lease: timedelta) -> Claimed | Repeated | Busy | CapReached | OffTopic:
+def claim(question: Question, lease: timedelta) -> Claimed | Repeated | Busy | Capped | OffTopic:
     """The checks stand in the protocol's order."""
     with keys.locked(question.key) as key:
         require_not_erased(question, key)
@@ -46,7 +51,7 @@ def claim(question: Question, lease: timedelta) -> Claimed | Repeated | Busy | C
             transaction.set_rollback(True)
             return Busy()
         if episode.sessions_used >= SESSIONS_PER_EPISODE:
-            return handovers.cap(question, episode)
+            return Capped(episode)
 
         if question.off_topic:
             limits.take_from_minute(key)
@@ -78,7 +83,7 @@ def _known_request(question: Question) -> Session | None:
     if known.body_hash != question.body_hash:
         raise RequestIdReused("This request_id was used with a different body. Send a new one for a new request.")
     # Read whole while the key is locked: after that, an erasure may take it away.
-    return Session.objects.select_related("episode", "transcript").filter(pk=known.pk).first()
+    return Session.objects.select_related("episode", "transcript", "handover").filter(pk=known.pk).first()
 
 
 @compiled_first

@@ -20,6 +20,7 @@ from counselling.contract.vocabulary import Focus
 from counselling.counsellor import builtin
 from counselling.models import Session
 from counselling.services import answers, claims
+from counselling.services.handovers import filing
 from counselling.services.model import consult, model_for
 from counselling.services.question import Question
 
@@ -58,7 +59,10 @@ def _take_turn(question: Question, model: "ClaudeCounsellor | None") -> Answer |
                 release_connection()
                 time.sleep(pause)
                 pause = min(2 * pause, LONGEST_PAUSE_SECONDS)
-            case CapReached() | OffTopic() as reply:
+            case claims.Capped(episode):
+                if capped := filing.at_the_cap(question, episode):
+                    return capped
+            case OffTopic() as reply:
                 return reply
     raise Unavailable
 

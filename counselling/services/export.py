@@ -17,11 +17,12 @@ from counselling.contract.replies import (
     ExportedReview,
     ExportedSession,
 )
-from counselling.models import Episode, ErasureReceipt, Session
+from counselling.models import Episode, ErasureReceipt, Handover, Session
 from counselling.services.membership import profile
 from counselling.services.paging import pages
 
 RowT = TypeVar("RowT", bound=Model)
+_HANDOVERS = Prefetch("handovers", Handover.objects.order_by("pk"))
 
 
 def export(key: ApiKey) -> Iterator[str]:
@@ -40,14 +41,15 @@ def episodes(key: ApiKey) -> QuerySet[Episode]:
     """Newest first, with their sessions, for the key holder to read."""
     keys.require_owner(key)
     sessions = Prefetch("sessions", Session.answered.select_related("transcript").order_by("number"), "answered")
-    return key.episodes.select_related("handover").prefetch_related(sessions).order_by("-created_at")
+    return key.episodes.prefetch_related(sessions, _HANDOVERS).order_by("-created_at")
 
 
 def _pieces(key: ApiKey, profile_json: str) -> Iterator[str]:
     sessions = Session.answered.filter(key=key).select_related("episode", "transcript", "review")
     yield profile_json.removesuffix("}")
     yield from _list("receipts", key.receipts.all(), _receipt)
-    yield from _list("episodes", key.episodes.select_related("handover"), _episode)
+    yield from _list("episodes", key.episodes.prefetch_related(_HANDOVERS), _episode)
+    yield from _list("handovers", Handover.objects.filter(key=key).select_related("episode"), _handover)
     yield from _list("sessions", sessions.prefetch_related("reports"), _session)
     yield "}"
 
@@ -64,13 +66,27 @@ def _receipt(receipt: ErasureReceipt) -> ExportedReceipt:
 
 
 def _episode(episode: Episode) -> ExportedEpisode:
-    handover = getattr(episode, "handover", None)
+    handovers = list(episode.handovers.all())
     return ExportedEpisode(
         episode_id=episode.public_id,
         run_id=episode.run_id or None,
         created_at=episode.created_at,
         closed_at=episode.closed_at,
-        handover=handover and ExportedHandover.model_validate(handover, from_attributes=True),
+        handover=_handover(handovers[-1]) if handovers else None,
+    )
+
+
+def _handover(handover: Handover) -> ExportedHandover:
+    return ExportedHandover(
+        handover_id=handover.public_id,
+        episode_id=handover.episode.public_id,
+        session_id=handover.session_id,
+        reason=handover.reason,
+        urgency=handover.urgency or None,
+        summary=handover.summary,
+        question=handover.question,
+        created_at=handover.created_at,
+        handled_at=handover.handled_at,
     )
 
 

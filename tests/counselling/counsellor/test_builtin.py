@@ -169,7 +169,7 @@ def test_the_handover_note_stands_alone():
     asked = request(MISSING_CONFIG, ("npm ci", "added 12 packages", "ok"), MISSING_CONFIG)
     first = session(asked)
     note = builtin.handover_note(asked, [first, session(asked, stateless=True)])
-    assert note.summary.startswith("Task: Get the build working.\n")
+    assert note.summary.startswith("Task: `Get the build working.`\n")
     assert f"Attempts 1 and 3 (failed): `npm run build` gave `{MISSING_CONFIG}`" in note.summary
     assert first.advice.recovery_plan[0] in note.summary
     assert "./config" in note.question

@@ -13,7 +13,15 @@ from counselling.services import erasure, retention
 from tests.support.api import ask
 
 # Tables that hold nothing of what a key sent. A new table must be named here or be emptied by an erasure.
-KEPT = {"DeletionRequest", "ErasureReceipt", "HousePlaybook", "ModelBudget", "RetentionSchedule", "WebhookBudget"}
+KEPT = {
+    "DeletionRequest",
+    "ErasureReceipt",
+    "HousePlaybook",
+    "ModelBudget",
+    "RetentionSchedule",
+    "WebhookAllowance",
+    "WebhookPause",
+}
 
 
 @pytest.fixture(autouse=True)

@@ -6,7 +6,7 @@ import pytest
 from django.db import connection
 
 from accounts.models import ApiKey
-from counselling.models import Episode, Session, Transcript
+from counselling.models import Episode, Handover, Session, Transcript
 from counselling.services import anonymised, paging, reviews
 
 pytestmark = pytest.mark.skipif(connection.vendor != "sqlite", reason="counts the steps of SQLite's engine")
@@ -22,6 +22,7 @@ def store(count):
     Transcript.objects.bulk_create(
         Transcript(session=session, masked_text="stuck", request={}, answer={}) for session in sessions
     )
+    Handover.objects.bulk_create(Handover(key_id=episode.key_id, episode=episode) for episode in episodes)
 
 
 def steps_to_walk(rows):
@@ -42,7 +43,8 @@ def reviewed(**filters):
 @pytest.mark.parametrize(
     "rows",
     [
-        pytest.param(lambda: ApiKey.objects.get().episodes.select_related("handover"), id="episodes"),
+        pytest.param(lambda: ApiKey.objects.get().episodes.all(), id="episodes"),
+        pytest.param(lambda: Handover.objects.filter(key=ApiKey.objects.get()), id="hand-overs"),
         pytest.param(lambda: Session.answered.filter(key=ApiKey.objects.get()), id="sessions"),
         pytest.param(reviewed(), id="review"),
         pytest.param(reviewed(q="stuck"), id="search"),

@@ -9,8 +9,8 @@ from django.utils import timezone
 from standardwebhooks import Webhook
 
 from accounts.models import ApiKey
-from counselling.models import Handover, WebhookBudget, WebhookDelivery
-from counselling.services import webhook_message, webhooks
+from counselling.models import Handover, WebhookAllowance, WebhookDelivery
+from counselling.services.handovers import webhook_message, webhooks
 from tests.faults.receiver import receiving
 from tests.support.api import ask
 
@@ -50,11 +50,14 @@ def test_it_is_signed_sent_after_the_answer_and_mentions_nobody(api, receiver, s
     assert state() == ("delivered", 1, "")
 
 
-def test_an_episode_gets_one_message(api, key, receiver):
+def test_every_hand_over_gets_a_message_of_its_own(api, key, receiver):
     for _ in range(4):
         api.counsel(key, ask(concern="person_at_risk", episode_id="one"))
         run_what_waits()
-    assert (len(receiver.messages), Handover.objects.get().reason) == (1, "capped")
+    assert [json.loads(body)["type"] for body, _ in receiver.messages] == ["handover.escalated"] * 2 + [
+        "handover.capped"
+    ]
+    assert len(set(receiver.ids)) == 3
 
 
 def test_a_stateless_keys_message_has_no_text(api, receiver):
@@ -102,7 +105,7 @@ def test_past_the_hourly_cap_messages_wait_and_erasure_frees_no_room(api, key, r
     escalate(api, key)
     webhooks.run_due()
     assert (state(), len(receiver.ids)) == (("waiting", 0, "over the hourly cap"), 1)
-    WebhookBudget.objects.update(hour=F("hour") - timedelta(hours=1))
+    WebhookAllowance.objects.update(hour=F("hour") - timedelta(hours=1))
     run_what_waits()
     assert len(receiver.ids) == 2
 

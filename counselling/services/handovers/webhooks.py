@@ -10,10 +10,10 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from accounts.database import release_connection, writing
-from accounts.models import ApiKey
 from accounts.services import audit
-from counselling.models import Handover, WebhookBudget, WebhookDelivery
-from counselling.services import leases, webhook_message
+from counselling.models import Handover, WebhookAllowance, WebhookDelivery
+from counselling.services import leases
+from counselling.services.handovers import webhook_message
 
 RETRY_AFTER = [timedelta(seconds=seconds) for seconds in (5, 30, 120, 600, 1800, 3600, 3 * 3600, 6 * 3600)]
 # Other background jobs may be waiting for the same thread.
@@ -23,8 +23,8 @@ Status = WebhookDelivery.Status
 logger = logging.getLogger(__name__)
 
 
-def queue(handover: Handover, key: ApiKey) -> None:
-    if settings.WEBHOOK_URL and key.may_use_model_and_webhooks:
+def queue(handover: Handover) -> None:
+    if settings.WEBHOOK_URL and handover.key.may_use_model_and_webhooks:
         WebhookDelivery.objects.create(handover=handover, due_at=timezone.now())
 
 
@@ -52,8 +52,8 @@ def _begin_attempt(delivery: WebhookDelivery) -> bool:
     hour = now.replace(minute=0, second=0, microsecond=0)
     with writing():
         if not delivery.attempts:
-            WebhookBudget.objects.bulk_create([WebhookBudget(hour=hour)], ignore_conflicts=True)
-            room = WebhookBudget.objects.filter(hour=hour, messages__lt=settings.WEBHOOKS_PER_HOUR)
+            WebhookAllowance.objects.bulk_create([WebhookAllowance(hour=hour, name="ordinary")], ignore_conflicts=True)
+            room = WebhookAllowance.objects.filter(hour=hour, name="ordinary", messages__lt=settings.WEBHOOKS_PER_HOUR)
             if not room.update(messages=F("messages") + 1):
                 next_hour = hour + timedelta(hours=1)
                 WebhookDelivery.objects.filter(attempts=0, due_at__lt=next_hour).update(
