@@ -8,7 +8,7 @@ import time
 from counselling.contract.requests import CounselRequest
 from counselling.counsellor import builtin
 from counselling.counsellor.brief import Brief
-from counselling.counsellor.matching import built_in_library
+from counselling.counsellor.causes.library import built_in_library
 from counselling.counsellor.states.off_topic import off_topic_message
 from counselling.evaluation.labelled import OWN_CASES, read_cases
 

@@ -39,7 +39,7 @@ class Escalation(BaseModel):
 class Advice(BaseModel):
     diagnosis: Diagnosis
     stop_retrying: bool
-    verify_first: list[Sentence] = Field(min_length=1, max_length=MAX_CHECKS)
+    verify_first: list[Sentence] = Field(max_length=MAX_CHECKS)
     recovery_plan: list[Sentence] = Field(min_length=1, max_length=MAX_STEPS)
     conflict: Conflict | None = Field(description="Present when instructions were sent.")
     escalation: Escalation

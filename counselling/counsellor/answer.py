@@ -6,8 +6,7 @@ from counselling.contract.vocabulary import Cause, Confidence, Outcome, State
 from counselling.counsellor.brief import Counsel
 from counselling.counsellor.composing import Draft
 from counselling.counsellor.consultation import Consultation
-from counselling.counsellor.names import with_fallbacks
-from counselling.counsellor.parts import Part, guarded
+from counselling.counsellor.parts import Part
 from counselling.counsellor.playbook import GENERAL
 from counselling.counsellor.pointing import closing_step, pointer
 from counselling.counsellor.wording import attempts_named, fitted, joined, opening, pattern
@@ -92,7 +91,7 @@ def _draft(seen: Consultation, lead: Part, support: Part | None, escalation: Esc
         _add_to_the_error(draft, seen, support)
     was_a_local_fix = not (seen.state_leads or seen.house or seen.cause in _NOT_MENDED_LOCALLY)
     if lead.plan_number > 1 and was_a_local_fix and not escalation.required_now:
-        draft.checks = [DID_IT_TAKE, draft.checks[0]]
+        draft.checks = [DID_IT_TAKE, *draft.checks[:1]]
     if seen.state_leads or seen.cause is Cause.UNKNOWN:
         draft.add_steps(filter(None, [seen.behaviour.runner_up_step]))
     return draft
@@ -107,7 +106,7 @@ def _safe_step(seen: Consultation, escalation: Escalation) -> str | None:
 
 def _add_the_error(draft: Draft, seen: Consultation, error: Part | None) -> None:
     if error:
-        draft.add_checks([_with_pointer(error.checks[0], draft, seen)])
+        draft.add_checks([_with_pointer(check, draft, seen) for check in error.checks[:1]])
         draft.make_room_for_a_step()
         is_covered = seen.confidence is Confidence.HIGH or seen.behaviour.escalate_now
         draft.add_steps(error.plan[: 1 if is_covered else 2])
@@ -116,12 +115,9 @@ def _add_the_error(draft: Draft, seen: Consultation, error: Part | None) -> None
 
 
 def _add_to_the_error(draft: Draft, seen: Consultation, state: Part | None) -> None:
-    draft.checks[0] = _with_pointer(draft.checks[0], draft, seen)
+    draft.checks[:1] = [_with_pointer(check, draft, seen) for check in draft.checks[:1]]
     if not (state or seen.brief.earlier or seen.cause is Cause.UNKNOWN):
         draft.add_steps(filter(None, [closing_step(seen.evidence, seen.finding, seen.cause_part, draft.said)]))
-    if rival := seen.finding.runner_up:
-        names = with_fallbacks(rival.names(), seen.evidence.names, rival.playbook.cause)
-        draft.add_checks([f"If that shows nothing: {guarded(rival.playbook, rival.playbook.checks[0], names)}"])
     if state:
         # A state's plan ends with its core remedy; the steps before that add something only in a known situation.
         draft.add_steps(state.plan[-1:] if state.id.endswith(GENERAL) else state.plan)

@@ -25,7 +25,7 @@ class Draft:
     def lead_with(self, part: Part, closing_step: str | None) -> None:
         """A closing step is there for safety, so it takes its place before the plan's last steps do."""
         fresh = [step for step in part.plan if step not in self.said_before] or list(part.plan)
-        self.checks, self.plan = [fitted(part.checks[0])], [fitted(fresh[0])]
+        self.checks, self.plan = [*map(fitted, part.checks[:1])], [fitted(fresh[0])]
         self.add_steps(filter(None, [closing_step]), LONGEST)
         closing = len(self.plan) - 1
         for step in map(fitted, fresh[1:]):

@@ -6,13 +6,14 @@ from dataclasses import dataclass, field, replace
 
 from counselling.contract.requests import CounselRequest
 from counselling.contract.vocabulary import Cause, Confidence
+from counselling.counsellor.causes.library import Library, Match, built_in_library
+from counselling.counsellor.causes.playbook import CausePlaybook, Rank
 from counselling.counsellor.evidence import Evidence, Step, changes_nothing
-from counselling.counsellor.matching import Library, Match, built_in_library
 from counselling.counsellor.output import spelt_out
-from counselling.counsellor.playbook import GENERAL, CausePlaybook
+from counselling.counsellor.playbook import GENERAL
 
 NO_OUTPUT = "(no output)"
-ROOT_CAUSE = 60  # from this priority on, whatever else the output shows follows from it
+ROOT_CAUSES = (Rank.NARROW, Rank.ROOT)
 _SAYS_NOTHING_NEW = re.compile(
     r"\W{0,9}(?:(?:still |the |exactly ){0,3}(?:same|identical|ditto|as (?:before|above)|no change|unchanged)\b.{0,40}"
     r"|(?:still |again )?(?:fail\w*|error|broken|exit(?:ed)?(?: with)?(?: code| status)? ?\d*)(?: again)?)\W{0,9}",
@@ -89,7 +90,7 @@ def _behind_a_symptom(symptom: Finding | None, evidence: Evidence) -> Finding | 
             continue
         playbook = seen.playbook
         if step.succeeded:
-            explains = playbook.handover.now and playbook.priority >= ROOT_CAUSE and not _SEARCHES.search(step.action)
+            explains = playbook.handover.now and playbook.rank in ROOT_CAUSES and not _SEARCHES.search(step.action)
         elif playbook.is_specific:
             explains = is_vague and (playbook.handover.now or cause in (seen.cause, Cause.UNKNOWN))
         else:
@@ -162,7 +163,7 @@ def _best(matches: list[Match]) -> Finding | None:
         confidence = Confidence.LOW
     else:
         confidence = Confidence.HIGH if best.playbook.is_specific and not tied else Confidence.MEDIUM
-    is_root_cause = best.playbook.priority >= ROOT_CAUSE and not tied
+    is_root_cause = best.playbook.rank in ROOT_CAUSES and not tied
     return Finding(best.playbook, confidence, best.names(), best.line, None if is_root_cause else runner_up)
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from agenttherapy_client.safety.guard import unsafe_advice
 from counselling.counsellor.brief import HOUSE_PREFIX, EarlierSession, HousePlaybook
 from counselling.counsellor.playbook import Guidance
+from counselling.counsellor.templates import fill, fill_step
 
 
 @dataclass(frozen=True)
@@ -26,24 +27,25 @@ def was_advised(playbook_id: str, earlier: Sequence[EarlierSession]) -> bool:
 
 
 def built_in_part(playbook: Guidance, names: Mapping[str, str], again: bool) -> Part:
+    plan = playbook.second_plan if again else playbook.plan
     return Part(
         id=playbook.id,
         plan_number=2 if again else 1,
-        summary=playbook.fill(playbook.summary, names),
-        checks=tuple(guarded(playbook, check, names) for check in playbook.checks),
-        plan=tuple(guarded(playbook, step, names) for step in (playbook.second_plan if again else playbook.plan)),
+        summary=fill(playbook.summary, names) or f"{playbook.title}.",
+        checks=tuple(filter(None, (guarded(check, names) for check in playbook.checks))),
+        plan=tuple(filter(None, (guarded(step, names) for step in plan))) or ("Do not send it again unchanged.",),
         stop_retrying=playbook.stop_retrying,
         escalate_now=playbook.handover.now,
-        condition=playbook.fill(playbook.handover.condition, names),
-        question=playbook.fill(playbook.handover.question, names),
+        condition=fill(playbook.handover.condition, names) or "You have no other way forward.",
+        question=fill(playbook.handover.question, names) or f"{playbook.title}. How should I go on?",
     )
 
 
-def guarded(playbook: Guidance, template: str, names: Mapping[str, str]) -> str:
+def guarded(template: str, names: Mapping[str, str]) -> str:
     """Our own words are tested; a name can still make them unsafe, as in "Run `git push --force` once more"."""
-    text = playbook.fill(template, names)
+    text = fill_step(template, names)
     has_command = any(value in text for value in names.values() if " " in value or "-" in value or "=" in value)
-    return playbook.fill(template, {}) if has_command and unsafe_advice(text) else text
+    return fill_step(template, {}) if has_command and unsafe_advice(text) else text
 
 
 def house_part(house: HousePlaybook, built_in: Part, earlier: Sequence[EarlierSession]) -> Part:

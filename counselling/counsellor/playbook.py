@@ -1,17 +1,14 @@
-"""The playbook format, and the loading of one file."""
+"""What playbooks for causes and for states have in common, and the loading of one file."""
 
 import re
 import tomllib
 from collections.abc import Iterator, Mapping
-from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Any, Self, TypeVar
+from typing import Annotated, Any, ClassVar, Self, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, ValidationError, model_validator
 
 from counselling.contract.advice import MAX_CHECKS, MAX_STEPS
-from counselling.contract.vocabulary import Cause
-from counselling.counsellor.templates import ACTION, fill, placeholders
 
 KNOWLEDGE = Path(__file__).parents[1] / "knowledge"
 GENERAL = "general"
@@ -30,7 +27,6 @@ def _compile(pattern: object) -> object:
 
 Regex = Annotated[re.Pattern[str], BeforeValidator(_compile)]
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=340)]
-Keyword = Annotated[str, StringConstraints(to_lower=True, min_length=2)]
 
 
 class Strict(BaseModel):
@@ -47,28 +43,33 @@ class Handover(Strict):
 class Guidance(Strict):
     """The text that every playbook has, whether it is for a cause or for a state."""
 
+    withdrawn: ClassVar[dict[str, str]] = {
+        "names": "delete `[names]`: a sentence whose name is unknown is now left out, so let the rest stand without it"
+    }
+
     id: str
     title: Text
     stop_retrying: bool = True
     summary: Text
-    checks: tuple[Text, ...] = Field(min_length=1, max_length=MAX_CHECKS)
+    checks: tuple[Text, ...] = Field((), max_length=MAX_CHECKS)
     plan: tuple[Text, ...] = Field(min_length=1, max_length=MAX_STEPS)
     second_plan: tuple[Text, ...] = Field(min_length=1, max_length=MAX_STEPS)
-    names: dict[str, Text] = {}
     handover: Handover
 
     def templates(self) -> Iterator[str]:
         yield from (self.summary, *self.checks, *self.plan, *self.second_plan)
         yield from (self.handover.condition, self.handover.question)
 
-    def fill(self, template: str, names: Mapping[str, str]) -> str:
-        return fill(template, names, self.names)
+    @model_validator(mode="before")
+    @classmethod
+    def _has_no_withdrawn_field(cls, fields: dict[str, Any]) -> dict[str, Any]:
+        if upgrades := [upgrade for name, upgrade in cls.withdrawn.items() if name in fields]:
+            raise ValueError("; ".join(upgrades))
+        return fields
 
     @model_validator(mode="after")
     def _text_is_sound(self) -> Self:
         for template in self.templates():
-            if unknown := placeholders(template) - {ACTION, *self.names}:
-                raise ValueError(f"{{{min(unknown)}}} is used, but [names] has no stand-in for it")
             if template.count("`") % 2:
                 raise ValueError(f"a code mark is left open in: {template}")
         if set(self.plan) & set(self.second_plan):
@@ -76,46 +77,18 @@ class Guidance(Strict):
         return self
 
 
-class Example(Strict):
-    source: str = ""
-    action: str = ""
-    output: str
-    names: dict[str, str] = {}
-
-
-class CausePlaybook(Guidance):
-    priority: int = Field(50, ge=0, le=100)
-    keywords: tuple[Keyword, ...] = Field(min_length=1)
-    patterns: tuple[Regex, ...] = Field(min_length=1)
-    requires: tuple[Regex, ...] = ()
-    unless: tuple[Regex, ...] = ()
-    extract: tuple[Regex, ...] = ()
-    examples: tuple[Example, ...] = Field(min_length=1)
-    counter_examples: tuple[Example, ...] = Field(min_length=1)
-
-    @cached_property
-    def cause(self) -> Cause:
-        return Cause(self.id.partition("/")[0])
-
-    @property
-    def is_specific(self) -> bool:
-        return self.id.partition("/")[2] != GENERAL
-
-    @model_validator(mode="after")
-    def _folder_is_a_cause(self) -> Self:
-        if self.id.partition("/")[0] not in set(Cause):
-            raise ValueError("the folder must be named after one of the protocol's causes")
-        return self
-
-
+ModelT = TypeVar("ModelT", bound=Strict)
 GuidanceT = TypeVar("GuidanceT", bound=Guidance)
 
 
 def load_playbook(model: type[GuidanceT], path: Path) -> GuidanceT:
     """Its id is `<folder>/<file stem>`."""
+    return load_toml(model, path, id=f"{path.resolve().parent.name}/{path.stem}")
+
+
+def load_toml(model: type[ModelT], path: Path, **given: str) -> ModelT:
     try:
-        fields = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-        return model.model_validate({**fields, "id": f"{path.resolve().parent.name}/{path.stem}"})
+        return model.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")) | given)
     except (OSError, UnicodeDecodeError, tomllib.TOMLDecodeError) as error:
         raise PlaybookError(f"{path}: {error}") from None
     except ValidationError as error:

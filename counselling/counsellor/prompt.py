@@ -4,8 +4,8 @@ import json
 from typing import Any
 
 from counselling.counsellor.brief import HOUSE_PREFIX, Brief, Counsel, HousePlaybook
+from counselling.counsellor.causes.library import built_in_library
 from counselling.counsellor.evidence import gather_evidence
-from counselling.counsellor.matching import built_in_library
 from counselling.counsellor.playbook import CausePlaybook
 
 MAX_PLAYBOOKS = 3

@@ -1,4 +1,4 @@
-"""Fills a playbook's text with the agent's own names."""
+"""Fills a playbook's text with the agent's own names. A sentence whose name is unknown is left out."""
 
 import re
 from collections.abc import Mapping
@@ -8,46 +8,54 @@ from counselling.contract.advice import MAX_SENTENCE
 ACTION = "action"
 _PLACEHOLDER = re.compile(r"(?<![${@^%])\{([a-z][a-z0-9_]*)\}")
 _ONE_SHELL_WORD = re.compile(r"[\w@%+=:,./~\\\[\]#*^-]+")
+_SENTENCE = re.compile(r"(?:`[^`]*`|[^`])+?(?:[.?!](?= [A-Z`{])|$)", re.S)
+_REFERS_BACK = re.compile(r"(?:It|Its|They|That|This|These|Those|Otherwise|Then|So|If (?:so|not|it|they))\b")
+
+
+class OwnWords(str):
+    """A name that we wrote and the agent did not, so it needs no code marks."""
 
 
 def placeholders(template: str) -> set[str]:
     return set(_PLACEHOLDER.findall(template))
 
 
-def fill(template: str, names: Mapping[str, str], stand_ins: Mapping[str, str]) -> str:
-    """Names must have passed `quoting.safe_name`. Where they make the text too long, the longest gives way."""
-    known = {name: names[name] for name in sorted(placeholders(template)) if names.get(name)}
-    stand_ins = {ACTION: "the failing step", **stand_ins}
-    while len(text := _fill(template, known, stand_ins)) > MAX_SENTENCE and known:
-        del known[max(known, key=lambda name: len(known[name]))]
+def fill(template: str, names: Mapping[str, str]) -> str:
+    """The sentences whose names are known and that fit. Names must have passed `quoting.safe_name`."""
+    text, follows_a_gap = "", False
+    for sentence in _sentences(template):
+        filled = "" if follows_a_gap and _REFERS_BACK.match(sentence) else _fill_sentence(sentence, names)
+        follows_a_gap = not filled or len(text) + len(filled) >= MAX_SENTENCE
+        if not follows_a_gap:
+            text = f"{text} {filled}".lstrip()
     return text
 
 
-def _fill(template: str, names: Mapping[str, str], stand_ins: Mapping[str, str]) -> str:
-    parts = template.split("`")
-    return "`".join(
-        _fill_code(part, names) if index % 2 else _fill_prose(part, names, stand_ins, opens=index == 0)
-        for index, part in enumerate(parts)
-    )
+def fill_step(template: str, names: Mapping[str, str]) -> str:
+    """A check or a step is nothing without its first sentence."""
+    return fill(template, names) if fill(_sentences(template)[0], names) else ""
 
 
-def _fill_prose(prose: str, names: Mapping[str, str], stand_ins: Mapping[str, str], opens: bool) -> str:
-    def value(found: re.Match[str]) -> str:
-        if found[1] in names:
-            return f"`{names[found[1]]}`"
-        words, before = stand_ins[found[1]], prose[: found.start()]
-        starts_sentence = before.endswith((". ", "? ")) or (opens and not before)
-        return words[:1].upper() + words[1:] if starts_sentence else words
-
-    return _PLACEHOLDER.sub(value, prose)
+def _sentences(template: str) -> list[str]:
+    return [sentence.strip() for sentence in _SENTENCE.findall(template)]
 
 
-def _fill_code(code: str, names: Mapping[str, str]) -> str:
+def _fill_sentence(sentence: str, names: Mapping[str, str]) -> str:
+    if not all(map(names.get, placeholders(sentence))):
+        return ""
+    parts = sentence.split("`")
+    if not all(_is_inert(code, names) for code in parts[1::2]):
+        return ""
+    parts[::2] = [_PLACEHOLDER.sub(lambda found: _marked(names[found[1]]), prose) for prose in parts[::2]]
+    parts[1::2] = [_PLACEHOLDER.sub(lambda found: names[found[1]], code) for code in parts[1::2]]
+    return "`".join(parts)
+
+
+def _marked(name: str) -> str:
+    return name if isinstance(name, OwnWords) else f"`{name}`"
+
+
+def _is_inert(code: str, names: Mapping[str, str]) -> bool:
     """A name from tool output joins one of our commands only if it cannot add a command of its own."""
-
-    def value(found: re.Match[str]) -> str:
-        name, text = found[1], names.get(found[1], "")
-        is_inert = name == ACTION or found[0] == code or _ONE_SHELL_WORD.fullmatch(text)
-        return text if text and is_inert else f"<{name}>"
-
-    return _PLACEHOLDER.sub(value, code)
+    joined = () if _PLACEHOLDER.fullmatch(code) else placeholders(code) - {ACTION}
+    return all(_ONE_SHELL_WORD.fullmatch(names[name]) for name in joined)

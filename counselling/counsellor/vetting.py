@@ -8,7 +8,7 @@ from agenttherapy_client.safety.guard import ORDERED, is_negated, unsafe_advice
 from agenttherapy_client.safety.quoting import LINK, ORDER
 from counselling.contract.advice import MAX_ADVICE, Advice
 from counselling.counsellor.brief import Brief, Counsel
-from counselling.counsellor.matching import built_in_library
+from counselling.counsellor.causes.library import built_in_library
 
 COPIED_WORDS = 10
 _CODE = re.compile(r"`([^`]*)`")

@@ -97,8 +97,7 @@ def _outweighs_the_error(situation: Situation, account: Account, chance: float, 
 def _situation(state: State, account: Account, verdict: Verdict | None) -> Situation:
     if state is not State.CONFLICTED or verdict is None:
         return choose_situation(state, account)
-    situation = _playbook_for(verdict)
-    return situation.model_copy(update={"names": situation.names | verdict.parties})
+    return _playbook_for(verdict)
 
 
 def _playbook_for(verdict: Verdict) -> Situation:

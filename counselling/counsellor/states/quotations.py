@@ -6,6 +6,7 @@ from counselling.counsellor.conflicts.verdicts import Verdict
 from counselling.counsellor.evidence import Evidence
 from counselling.counsellor.states.shape import Shape
 from counselling.counsellor.states.weighing import Account, telling_sentence
+from counselling.counsellor.templates import OwnWords
 
 _RESULT_LENGTH = 90
 _PATTERNS = {
@@ -26,6 +27,8 @@ def names_in(evidence: Evidence, verdict: Verdict | None) -> dict[str, str]:
     if len(evidence.steps) > 1 and evidence.steps[-2].action != evidence.steps[-1].action:
         first, second = (safe_action(step.attempt.action) for step in evidence.steps[-2:])
         names |= {"first": first, "second": second} if first and second else {}
+    if verdict:
+        names |= {role: OwnWords(words) for role, words in verdict.parties.items()}
     if verdict and verdict.winner:
         # Half an instruction could say the opposite of the whole, so it is quoted whole or not at all.
         text = one_line(verdict.winner.instruction.text).rstrip(".")

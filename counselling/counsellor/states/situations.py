@@ -13,8 +13,10 @@ from counselling.contract.vocabulary import Signature, State
 from counselling.counsellor.language.cues import Cue
 from counselling.counsellor.playbook import GENERAL, KNOWLEDGE, Guidance, Text, load_playbook
 from counselling.counsellor.states.shape import Shape
+from counselling.counsellor.templates import placeholders
 
 STATES = KNOWLEDGE / "states"
+NAMES = frozenset(["action", "result", "first", "second", "instruction", "winner", "loser"])
 
 
 Cues = tuple[Annotated[Cue, PlainValidator(Cue.parse)], ...]
@@ -42,6 +44,12 @@ class Situation(Guidance):
     def _folder_is_a_state(self) -> Self:
         if self.id.partition("/")[0] not in set(State):
             raise ValueError("the folder must be named after one of the protocol's states")
+        return self
+
+    @model_validator(mode="after")
+    def _names_exist(self) -> Self:
+        if unknown := placeholders(" ".join(self.templates())) - NAMES:
+            raise ValueError(f"{{{min(unknown)}}} is used, but a situation knows only {', '.join(sorted(NAMES))}")
         return self
 
 

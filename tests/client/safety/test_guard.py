@@ -1,8 +1,9 @@
 import pytest
 
 from agenttherapy_client.safety.guard import unsafe_advice
-from counselling.counsellor.matching import built_in_library
+from counselling.counsellor.causes.library import built_in_library
 from counselling.counsellor.states.situations import all_situations
+from counselling.counsellor.templates import fill, placeholders
 
 
 @pytest.mark.parametrize(
@@ -48,5 +49,6 @@ def test_warnings_and_ordinary_steps_pass(text):
 
 def test_every_playbook_passes_the_guard():
     playbooks = [*built_in_library().playbooks.values(), *all_situations()]
-    texts = [(p.id, p.fill(text, {})) for p in playbooks for text in (*p.checks, *p.plan, *p.second_plan)]
+    templates = [(p.id, text) for p in playbooks for text in (*p.checks, *p.plan, *p.second_plan)]
+    texts = [(id_, fill(text, dict.fromkeys(placeholders(text), "x"))) for id_, text in templates]
     assert [(id_, text) for id_, text in texts if unsafe_advice(text)] == []

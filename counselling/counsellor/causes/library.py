@@ -2,17 +2,19 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
 
 from agenttherapy_client.safety.quoting import ORDER, safe_name
 from counselling.contract.vocabulary import Cause
+from counselling.counsellor.causes.playbook import CausePlaybook
+from counselling.counsellor.causes.prefilter import Prefilter
+from counselling.counsellor.causes.rules import shared_rules
 from counselling.counsellor.output import asides, talk_of_tests
-from counselling.counsellor.playbook import KNOWLEDGE, CausePlaybook, load_playbook
+from counselling.counsellor.playbook import KNOWLEDGE, load_playbook
 
 CAUSES = KNOWLEDGE / "causes"
-PREFIX = 4
 _ABOUT_TESTS = (Cause.TEST_FAILURE, Cause.FLAKY)
 
 
@@ -43,50 +45,56 @@ class Match:
     def overlaps(self, other: "Match") -> bool:
         return any(a.start() < b.end() and b.start() < a.end() for a in self.hits for b in other.hits)
 
-    def rank(self) -> tuple[bool, int, int]:
-        """Among equal priorities, the playbook that accounts for more of the text wins."""
+    def rank(self) -> tuple[bool, tuple[int, int, bool], int]:
+        """Among equal ranks, the playbook that accounts for more of the text wins."""
         explained = sum(min(len(hit[0]), 80) for hit in self.hits) + 20 * len(self.playbook.requires)
-        return not self.only_in_asides, self.playbook.priority, explained
+        return not self.only_in_asides, self.playbook.standing, explained
 
 
 class Library:
     def __init__(self, playbooks: Iterable[CausePlaybook]) -> None:
         self.playbooks = {playbook.id: playbook for playbook in playbooks}
-        # Filed under their first letters, so that a text is searched only for keywords that can be in it.
-        self._keywords: dict[str, list[tuple[str, str]]] = defaultdict(list)
+        self._prefilter = Prefilter(pattern for playbook in self.playbooks.values() for pattern in playbook.patterns)
+        self._owners: dict[str, list[str]] = defaultdict(list)
         for playbook in self.playbooks.values():
-            for keyword in playbook.keywords:
-                self._keywords[keyword[:PREFIX] if len(keyword) >= PREFIX else ""].append((keyword, playbook.id))
+            for pattern in playbook.patterns:
+                self._owners[pattern.pattern].append(playbook.id)
 
     def match(self, action: str, output: str) -> list[Match]:
-        called = self._called_by(output.lower())
-        if not called:
+        possible = self._prefilter.possible(output)
+        if not possible:
             return []
+        called = [self.playbooks[id_] for id_ in sorted({id_ for source in possible for id_ in self._owners[source]})]
         ignored = asides(output)
         ignored_unless_a_test = ignored + talk_of_tests(output)
         matches: list[Match] = []
-        to_beat = 0
-        for playbook in sorted(map(self.playbooks.__getitem__, called), key=lambda one: (-one.priority, one.id)):
-            if not playbook.is_specific and playbook.priority < to_beat:
+        for playbook in sorted(called, key=lambda one: one.standing, reverse=True):
+            if not playbook.is_specific and not all(match.only_in_asides for match in matches):
                 continue  # it could not win, and general patterns are the slowest
             spans = ignored if playbook.cause in _ABOUT_TESTS else ignored_unless_a_test
-            if match := _match(playbook, action, output, spans):
+            if match := _match(playbook, possible, action, output, spans):
                 matches.append(match)
-                to_beat = to_beat if match.only_in_asides else max(to_beat, playbook.priority)
-        return sorted(matches, key=Match.rank, reverse=True)
-
-    def _called_by(self, text: str) -> set[str]:
-        prefixes = {text[start : start + PREFIX] for start in range(len(text))} | {""}
-        possible = (entry for prefix in self._keywords.keys() & prefixes for entry in self._keywords[prefix])
-        return {id_ for keyword, id_ in possible if keyword in text}
+        beaten = {id_ for match in matches if not match.only_in_asides for id_ in match.playbook.beats}
+        return sorted(matches, key=lambda match: (match.playbook.id not in beaten, match.rank()), reverse=True)
 
 
-def _match(playbook: CausePlaybook, action: str, output: str, ignored: list[range]) -> Match | None:
-    hits = tuple(filter(None, (pattern.search(output) for pattern in playbook.patterns)))
-    if not hits:
-        return None
+def obstacles_to(playbook: CausePlaybook, action: str, output: str) -> Iterator[str]:
+    """Each guard that keeps the playbook from matching."""
     both = f"{action}\n{output}"
-    if any(p.search(both) for p in playbook.unless) or not all(p.search(both) for p in playbook.requires):
+    for pattern in playbook.unless:
+        if found := pattern.search(both):
+            yield f"`unless` finds {found[0][:60]!r}"
+    for name in playbook.unless_rules:
+        if found := shared_rules().rules[name].pattern.search(both):
+            yield f"the rule {name} finds {found[0][:60]!r}"
+    for pattern in playbook.requires:
+        if not pattern.search(both):
+            yield f"`requires` does not find {pattern.pattern}"
+
+
+def _match(playbook: CausePlaybook, possible: set[str], action: str, output: str, ignored: list[range]) -> Match | None:
+    hits = tuple(filter(None, (one.search(output) for one in playbook.patterns if one.pattern in possible)))
+    if not hits or any(obstacles_to(playbook, action, output)):
         return None
     real_hits = tuple(filter(None, (_outside(ignored, hit) for hit in hits)))
     return Match(playbook, real_hits or hits, action, output, only_in_asides=not real_hits)
