@@ -5,8 +5,8 @@ from typing import Any
 
 from counselling.counsellor.brief import HOUSE_PREFIX, Brief, Counsel, HousePlaybook
 from counselling.counsellor.causes.library import built_in_library
+from counselling.counsellor.causes.playbook import CausePlaybook
 from counselling.counsellor.evidence import gather_evidence
-from counselling.counsellor.playbook import CausePlaybook
 
 MAX_PLAYBOOKS = 3
 SHARED_FIELDS = {"task_summary", "attempts", "conflicting_instructions", "signature", "concern", "previous_outcome"}
