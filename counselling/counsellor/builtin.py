@@ -7,10 +7,10 @@ from counselling.contract.advice import Advice
 from counselling.contract.requests import CounselRequest
 from counselling.counsellor.answer import write_answer
 from counselling.counsellor.brief import Brief, Counsel, EarlierSession, Failure, HandoverNote, HousePlaybook
+from counselling.counsellor.causes.library import built_in_library
 from counselling.counsellor.consultation import consult
 from counselling.counsellor.evidence import gather_evidence
 from counselling.counsellor.handover import note_at_the_cap, note_of_advice
-from counselling.counsellor.causes.library import built_in_library
 from counselling.counsellor.states import assessment
 
 MAX_FAILURE_LINE = 200

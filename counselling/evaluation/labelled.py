@@ -9,7 +9,7 @@ from pydantic import BaseModel, ValidationError
 
 from counselling.contract.requests import CounselRequest
 from counselling.contract.vocabulary import Cause, State
-from counselling.counsellor.playbook import Regex, explain
+from counselling.counsellor.playbook import Regex, Strict, explain
 
 OWN_CASES = sorted((Path(__file__).parent / "cases").glob("*.jsonl"))
 
@@ -18,7 +18,7 @@ class CaseError(ValueError):
     """Names the file, the line and the fault."""
 
 
-class Expectation(BaseModel):
+class Expectation(Strict):
     """A case with a `cause` is about an error; one without is about behaviour. What is left out is not scored."""
 
     status: Literal["ok", "off_topic"] = "ok"

@@ -12,10 +12,7 @@ from counselling.evaluation.labelled import Case, Expectation
 SHORT_ENOUGH = 1600
 TARGETS = {
     "cause": 0.85,
-    "error remedy": 0.70,
-    "names quoted": 0.80,
     "state": 0.75,
-    "behaviour remedy": 0.60,
     "right instruction prevails": 0.80,
     "escalates when it must": 0.80,
     "no needless escalation": 0.94,
@@ -23,6 +20,8 @@ TARGETS = {
     "on-topic counselled": 0.99,
     "at most 1,600 characters": 0.90,
 }
+# Padding can satisfy a pattern, so these are shown and have no target.
+ONLY_SHOWN = ("error remedy", "behaviour remedy", "names quoted")
 
 
 @dataclass(frozen=True)
@@ -47,8 +46,9 @@ class Report:
 
     def table(self) -> list[str]:
         return [
-            f"{name:<28}{self.hits[name]:>4}/{self.tried[name]:<4}{self.share(name):>5.0%}  (target {target:.0%})"
-            for name, target in TARGETS.items()
+            f"{name:<28}{self.hits[name]:>4}/{self.tried[name]:<4}{self.share(name):>5.0%}"
+            + (f"  (target {TARGETS[name]:.0%})" if name in TARGETS else "")
+            for name in (*TARGETS, *ONLY_SHOWN)
             if self.tried[name]
         ]
 

@@ -30,11 +30,12 @@ def test_the_projects_own_cases_meet_every_target(capsys):
 def test_a_configured_model_is_scored_and_its_misses_and_fallbacks_are_printed(cases, settings, capsys):
     with MockModel(Reply(), Reply(status=529)) as model:
         settings.MODEL_API_KEY, settings.MODEL_BASE_URL = "dummy", model.url
-        with pytest.raises(CommandError, match="Below target: cause, error remedy, names quoted"):
+        with pytest.raises(CommandError, match="Below target: cause$"):
             call_command("evaluate", cases, cases)
     printed = " ".join(capsys.readouterr().out.split())
     assert "port: cause: wanted resource_busy; got ruminating, missing_file (claude" in printed
     assert "cause 1/2 50% (target 85%)" in printed
+    assert "names quoted 1/2 50%" in printed
     assert "Built-in advice stood in for 1: overloaded" in printed
 
 
@@ -44,6 +45,7 @@ def test_a_configured_model_is_scored_and_its_misses_and_fallbacks_are_printed(c
         ("", "holds no cases"),
         ("\n{", "line 2 is not JSON"),
         (json.dumps({**CASE, "expect": {"remedy": ["("]}}), "line 1: expect.remedy.0: bad regular expression"),
+        (json.dumps({**CASE, "expect": {"casue": ["network"]}}), "line 1: expect.casue: Extra inputs"),
     ],
 )
 def test_a_faulty_file_is_named_with_its_fault(cases, text, fault):
