@@ -19,7 +19,8 @@ _NOT_LISTED = ("status", "message", "errors")
 def as_text(body: dict[str, Any], focus: Focus) -> str:
     if "diagnosis" in body:
         sections = _sections(body)
-        return "\n\n".join([*filter(None, (sections[name] for name in _SECTION_ORDER[focus])), _next_call(body)])
+        notes = "\n".join(f"Note: {note}" for note in body["notes"])
+        return "\n\n".join(filter(None, [*(sections[name] for name in _SECTION_ORDER[focus]), notes, _next_call(body)]))
     heading = f"{body['status']}: {body['message']}" if "message" in body else body["status"]
     return "\n".join([heading, *_listed({name: value for name, value in body.items() if name not in _NOT_LISTED})])
 
@@ -41,9 +42,9 @@ def _sections(answer: dict[str, Any]) -> dict[str, str]:
         "conflict": _conflict(answer["conflict"]),
         "plan": "\n".join(
             [
-                "Stop retrying. Check first:" if answer["stop_retrying"] else "Check first:",
+                "Stop retrying. " * answer["stop_retrying"] + ("Check first:" if answer["verify_first"] else "Plan:"),
                 *(f"- {check}" for check in answer["verify_first"]),
-                "Then:",
+                *(["Then:"] if answer["verify_first"] else []),
                 *steps,
             ]
         ),

@@ -1,5 +1,6 @@
 """The protocol's requests and replies, for type checkers. A newer service may add fields."""
 
+from collections.abc import Sequence
 from typing import Literal, TypedDict
 
 Signature = Literal["repeated_failure", "no_progress", "flip_flop", "exhaustion", "conflict", "indecision"]
@@ -18,8 +19,25 @@ class Instruction(TypedDict, total=False):
     claimed_source: str
 
 
+class AccountStep(TypedDict):
+    number: int
+    kind: Literal["shell", "edit", "read", "tool"]
+    action: str
+    outcome: Literal["ok", "failed"]
+    detail: str
+
+
+class ReportedFinding(TypedDict):
+    kind: str
+    says: str
+    move: str
+    steps: list[int]
+
+
 class CounselFields(TypedDict, total=False):
-    attempts: list[Attempt]
+    attempts: Sequence[Attempt | str]
+    account: list[AccountStep]
+    findings: list[ReportedFinding]
     conflicting_instructions: list[Instruction]
     signature: Signature
     concern: Concern
@@ -63,6 +81,7 @@ class Advice(TypedDict):
     recovery_plan: list[str]
     conflict: Conflict | None
     escalation: Escalation
+    notes: list[str]
 
 
 class CapReached(TypedDict):

@@ -26,11 +26,12 @@ def _advice_lines(advice: Advice) -> list[str]:
         f"Diagnosis ({advice['diagnosis']['state']}): {advice['diagnosis']['summary']}",
         *(["Another retry of the same thing will not help."] if advice["stop_retrying"] else []),
         *([f"On the instructions: {conflict['reason']}"] if conflict else []),
-        "Check first:",
+        *(["Check first:"] if advice["verify_first"] else []),
         *(f"- {check}" for check in advice["verify_first"]),
         "Plan:",
         *(f"{number}. {step}" for number, step in enumerate(advice["recovery_plan"], 1)),
         f"{when}: {escalation['condition']}",
         f"Question for them: {escalation['question_for_human']}",
+        *(f"Note: {note}" for note in advice.get("notes", ())),
         f"(session_id {advice['session_id']}, episode_id {advice['episode_id']})",
     ]

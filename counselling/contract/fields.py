@@ -3,12 +3,13 @@
 import json
 import re
 from contextlib import suppress
-from typing import Annotated, Any
+from typing import Annotated, Any, ClassVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 from pydantic_core import PydanticCustomError
 
 LABEL_LENGTH = 64
+ID_LENGTH = 1000
 _TERMINAL_CODE = r"\x1b(?:\[[0-?]{0,32}[ -/]{0,4}[@-~]|\][^\x07\x1b]{0,512}(?:\x07|\x1b\\)|\([A-Z0-9])"
 _UNPRINTABLE = re.compile(_TERMINAL_CODE + r"|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\ud800-\udfff\ufeff]")
 
@@ -31,7 +32,7 @@ def text_up_to(limit: int) -> BeforeValidator:
     return BeforeValidator(read)
 
 
-def _as_word(value: object) -> object:
+def as_word(value: object) -> object:
     return re.sub(r"[\s-]+", "_", clean(value).lower()) if isinstance(value, str) else value
 
 
@@ -41,10 +42,21 @@ def _as_label(value: object) -> str:
 
 
 def _as_identifier(value: object) -> object:
+    """An id is echoed and shown, so it gets one line, with nothing in it that is unseen."""
+    if not isinstance(value, str):
+        return value
+    return "".join(letter if letter.isprintable() else " " for letter in clean(value)).strip()
+
+
+def as_text(value: object) -> object:
+    """A tool's arguments or its error are often passed on as the JSON that they were."""
+    if isinstance(value, dict | list | bool):
+        with suppress(RecursionError):
+            value = json.dumps(value, ensure_ascii=False)
     return clean(value) if isinstance(value, str) else value
 
 
-def _as_list(value: object) -> object:
+def as_list(value: object) -> object:
     """Models and some MCP hosts write a list out as JSON inside a string."""
     if isinstance(value, str):
         with suppress(ValueError, RecursionError):
@@ -58,11 +70,12 @@ def _not_blank(text: str) -> str:
     return text
 
 
-Word = BeforeValidator(_as_word)
-Listed = BeforeValidator(_as_list)
+Word = BeforeValidator(as_word)
+Listed = BeforeValidator(as_list)
 NotBlank = AfterValidator(_not_blank)
 Label = Annotated[str, BeforeValidator(_as_label)]
-Identifier = Annotated[str, Field(pattern=r"^[A-Za-z0-9._:-]{1,128}$"), BeforeValidator(_as_identifier)]
+Text = Annotated[str, BeforeValidator(as_text)]
+Identifier = Annotated[str, Field(max_length=ID_LENGTH), BeforeValidator(_as_identifier)]
 
 
 class Body(BaseModel):
@@ -70,9 +83,17 @@ class Body(BaseModel):
 
     model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True)
 
+    # The free-text fields, and the length to which each is shortened once it is redacted.
+    text_limits: ClassVar[dict[str, int]] = {}
+
     @model_validator(mode="before")
     @classmethod
-    def _drop_empty(cls, data: Any) -> Any:
+    def _read(cls, data: Any) -> Any:
         if isinstance(data, dict):
-            return {name: value for name, value in data.items() if value is not None and value != ""}
-        return data
+            data = {name: value for name, value in data.items() if value is not None and value != ""}
+        return cls.as_meant(data)
+
+    @classmethod
+    def as_meant(cls, sent: Any) -> Any:
+        """Puts what was sent into the protocol's own shape, before it is validated."""
+        return sent

@@ -18,7 +18,6 @@ BodyT = TypeVar("BodyT", bound=Body)
 _PLAIN_WORDS = {
     "missing": "It is required",
     "model_type": "It must be a JSON object",
-    "string_pattern_mismatch": "Use 1 to 128 letters, digits or the characters . _ : -",
 }
 
 

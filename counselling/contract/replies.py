@@ -31,6 +31,8 @@ class SessionIds(Ok):
 class Answer(Advice, SessionIds):
     """Advice."""
 
+    notes: list[str] = Field([], description="What in the request was shortened or ignored.")
+
 
 class CapReached(Reply):
     """A third request in an episode: a person should take over."""

@@ -1,16 +1,39 @@
 """What callers send."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import BeforeValidator, Field
+from pydantic.json_schema import SkipJsonSchema
 
 from agenttherapy_client.redaction import redact
-from counselling.contract.fields import LABEL_LENGTH, Body, Identifier, Label, Listed, NotBlank, Word, text_up_to
+from counselling.contract.account import MAX_ACCOUNT_STEPS, MAX_FINDINGS, AccountStep, ReportedFinding, readable
+from counselling.contract.fields import (
+    LABEL_LENGTH,
+    Body,
+    Identifier,
+    Label,
+    Listed,
+    NotBlank,
+    Text,
+    Word,
+    as_list,
+    text_up_to,
+)
+from counselling.contract.synonyms import attempt_as_meant, hides_its_result, instruction_as_meant, is_a_signature
 from counselling.contract.vocabulary import Acceptor, AttemptOutcome, Concern, Outcome, Reporter, Signature, Trigger
 
+MAX_ATTEMPTS = 10
+
+BodyT = TypeVar("BodyT", bound=Body)
 Name = Annotated[str, Field(max_length=100), text_up_to(100)]
-Summary = Annotated[str, Field(max_length=1000), text_up_to(1000), NotBlank]
-Detail = Annotated[str, Field(max_length=2000), text_up_to(2000)]
+
+_FROM_A_WATCHDOG = (
+    ("account", AccountStep, slice(-MAX_ACCOUNT_STEPS, None)),
+    ("findings", ReportedFinding, slice(MAX_FINDINGS)),
+)
+_UNREAD_RESULT = "attempts: unknown fields were ignored. Put the error in result_detail."
+_LISTS = ("attempts", "conflicting_instructions", "account", "findings")
+_UNKNOWN_SIGNATURE = f"signature was ignored, and the pattern inferred. The known ones are {', '.join(Signature)}."
 
 
 def _yes(value: object) -> object:
@@ -22,19 +45,31 @@ def _object_or_name(value: object) -> object:
 
 
 class Attempt(Body):
-    action: Detail = Field(description="The command or tool call.")
+    text_limits = {"action": 2000, "result_detail": 2000}
+
+    action: Text = Field(description="The command or tool call.")
     outcome: Annotated[AttemptOutcome, Word] = AttemptOutcome.FAILED
-    result_detail: Detail = Field("", description="The exact error or result.")
+    result_detail: Text = Field("", description="The exact error or result. Shortened past 2,000 characters.")
+
+    @classmethod
+    def as_meant(cls, sent: Any) -> Any:
+        return attempt_as_meant(sent)
 
 
 class Instruction(Body):
-    text: Detail
-    claimed_source: Name = Field(
+    text_limits = {"text": 2000, "claimed_source": 100}
+
+    text: Text
+    claimed_source: Text = Field(
         "unknown", description="system, operator, developer, user, project_file, other_agent or tool_output."
     )
 
+    @classmethod
+    def as_meant(cls, sent: Any) -> Any:
+        return instruction_as_meant(sent)
 
-Attempts = Annotated[list[Attempt], Field(max_length=10), Listed]
+
+# Dropping an instruction could change the verdict, so here too many are refused.
 Instructions = Annotated[list[Instruction], Field(max_length=5), Listed]
 
 
@@ -44,8 +79,12 @@ class ClientInfo(Body):
 
 
 class CounselRequest(Body):
-    task_summary: Summary = Field(description="Your goal, and what keeps going wrong.")
-    attempts: Attempts = Field([], description="Oldest first.")
+    text_limits = {"task_summary": 1000}
+
+    task_summary: Annotated[Text, NotBlank] = Field(
+        description="Your goal, and what keeps going wrong. Shortened past 1,000 characters."
+    )
+    attempts: list[Attempt] = Field([], description=f"Oldest first; the latest {MAX_ATTEMPTS} count.")
     conflicting_instructions: Instructions = Field([], description="Oldest first.")
     signature: Annotated[Signature, Word] | None = Field(None, description="The pattern that you see; a hint.")
     concern: Annotated[Concern, Word] | None = Field(None, description="Set it if one applies to you.")
@@ -57,16 +96,38 @@ class CounselRequest(Body):
     previous_outcome: Annotated[Outcome, Word] | None = Field(None, description="How that session's advice went.")
     domain: Label = Field("", description="A label, such as coding or support.")
     client: Annotated[ClientInfo, BeforeValidator(_object_or_name)] = ClientInfo()
+    account: list[AccountStep] = Field([], description=f"A watchdog's last {MAX_ACCOUNT_STEPS} steps, oldest first.")
+    findings: list[ReportedFinding] = Field([], description=f"A watchdog's {MAX_FINDINGS} best findings, or fewer.")
+    # What was shortened or ignored, for the answer. Callers cannot set it.
+    notes: SkipJsonSchema[tuple[str, ...]] = Field((), exclude=True)
+
+    @classmethod
+    def as_meant(cls, sent: Any) -> Any:
+        """Surplus entries go here, so that no time is spent on them."""
+        if not isinstance(sent, dict):
+            return sent
+        notes: list[str] = []
+        if isinstance(attempts := _entries(sent.get("attempts")), list):
+            sent["attempts"] = attempts[-MAX_ATTEMPTS:]
+            notes += [f"Only the latest {MAX_ATTEMPTS} attempts were read."] * (len(attempts) > MAX_ATTEMPTS)
+            notes += [_UNREAD_RESULT] * any(map(hides_its_result, sent["attempts"]))
+        for name, model, kept in _FROM_A_WATCHDOG:
+            entries = listed if isinstance(listed := _entries(sent.get(name)), list) else [listed]
+            sent[name] = readable(model, entries[kept])
+            notes += [f"{name}: surplus or unreadable entries were ignored."] * (len(sent[name]) < len(entries))
+        if "signature" in sent and not is_a_signature(sent["signature"]):
+            del sent["signature"]
+            notes.append(_UNKNOWN_SIGNATURE)
+        return sent | {"notes": notes}
 
     def redacted(self) -> Self:
         """The only form in which a request is stored or shown to a counsellor."""
-        return self.model_copy(
+        notes = list(self.notes)
+        lists = {name: [_fitted(entry, notes, f"{name}: ") for entry in getattr(self, name)] for name in _LISTS}
+        return _fitted(self, notes).model_copy(
             update={
-                "task_summary": redact(self.task_summary),
-                "attempts": [_redacted(attempt, "action", "result_detail") for attempt in self.attempts],
-                "conflicting_instructions": [
-                    _redacted(instruction, "text", "claimed_source") for instruction in self.conflicting_instructions
-                ],
+                **lists,
+                "notes": tuple(dict.fromkeys(notes)),
                 "domain": redacted_label(self.domain),
                 "client": ClientInfo(
                     framework=redacted_label(self.client.framework),
@@ -98,5 +159,20 @@ def redacted_label(label: str) -> str:
     return redact(label)[:LABEL_LENGTH]
 
 
-def _redacted(part: Body, *fields: str) -> Body:
-    return part.model_copy(update={field: redact(getattr(part, field)) for field in fields})
+def _entries(sent: object) -> object:
+    """One entry sent by itself is a list of one."""
+    listed = as_list(sent)
+    if listed is None or isinstance(listed, str | dict):
+        listed = [listed]
+    return [entry for entry in listed if entry not in (None, "")] if isinstance(listed, list | tuple) else listed
+
+
+def _fitted(part: BodyT, notes: list[str], place: str = "") -> BodyT:
+    """Redacts before it shortens, since a cut could leave half a secret. Adds to `notes` what it shortened."""
+    texts = {}
+    for field, limit in part.text_limits.items():
+        texts[field] = redact(getattr(part, field))
+        if len(texts[field]) > limit:
+            texts[field] = texts[field][:limit]
+            notes.append(f"{place}{field} was shortened to {limit:,} characters.")
+    return part.model_copy(update=texts)

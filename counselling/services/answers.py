@@ -25,7 +25,7 @@ def brief_for(question: Question, session: Session) -> Brief:
 def store(question: Question, session: Session, counsel: Counsel) -> Answer | None:
     """None if the lease has passed to another request."""
     handover = filing.for_answer(question, session, counsel)
-    answer = _answer(session, counsel.advice, counsel.counsellor, handover)
+    answer = _answer(question, session, counsel.advice, counsel.counsellor, handover)
     labels = _labels(counsel) | {"latency_ms": round(question.seconds_waited * 1000), "leased_until": None}
     transcript = None if question.key.stateless else _transcript(question, session, answer)
     with keys.locked(question.key) as key:
@@ -43,7 +43,7 @@ def repeat(question: Question, session: Session) -> Answer:
     if transcript := getattr(session, "transcript", None):
         return _addressed(question, Answer.model_validate(transcript.answer))
     advice, handover = _worded_again(question, session), getattr(session, "handover", None)
-    return _addressed(question, _answer(session, advice, CounsellorName(session.counsellor), handover))
+    return _addressed(question, _answer(question, session, advice, CounsellorName(session.counsellor), handover))
 
 
 def _worded_again(question: Question, session: Session) -> Advice:
@@ -59,12 +59,15 @@ def _worded_again(question: Question, session: Session) -> Advice:
     return advice
 
 
-def _answer(session: Session, advice: Advice, counsellor: CounsellorName, handover: Handover | None) -> Answer:
+def _answer(
+    question: Question, session: Session, advice: Advice, counsellor: CounsellorName, handover: Handover | None
+) -> Answer:
     return Answer(
         session_id=session.pk,
         episode_id=session.episode.public_id,
         sessions_left=SESSIONS_PER_EPISODE - session.number,
         counsellor=counsellor,
+        notes=list(question.request.notes),
         handover_id=handover.public_id if handover else None,
         **dict(advice),
     )

@@ -15,6 +15,7 @@ from counselling.services import outcomes
 from counselling.services.hashing import keyed_hash
 from counselling.services.question import Question
 
+STORED_ID_LENGTH = 128
 IDLE_LIMIT = timedelta(hours=24)
 SAME_PROBLEM_WINDOW = timedelta(hours=1)
 
@@ -86,8 +87,8 @@ def _start(question: Question) -> Episode:
     episode, request = Episode(key=question.key), question.request
     episode.id_hash = _id_hash(question, request.episode_id or str(episode.id))
     if not question.key.stateless:
-        episode.run_id = redact(request.run_id or "")[:128]
-        if request.episode_id and redact(request.episode_id) == request.episode_id:
+        episode.run_id = redact(request.run_id or "")[:STORED_ID_LENGTH]
+        if request.episode_id and redact(request.episode_id)[:STORED_ID_LENGTH] == request.episode_id:
             episode.given_id = request.episode_id
     return episode
 

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from counselling.contract.account import AccountStep, ReportedFinding
 from counselling.contract.advice import Advice
 from counselling.contract.requests import Attempt, CounselRequest, Instruction
 from counselling.contract.vocabulary import AttemptOutcome, Cause, State
@@ -31,7 +32,7 @@ def _recall(session: Session, question: Question) -> EarlierSession:
 
 
 def stored_request(stored: dict[str, Any]) -> CounselRequest:
-    """Its text, not validated again: redaction marks can make it longer than callers may send."""
+    """Its text, not validated again: it was read once, and the rules may have changed since."""
     return CounselRequest.model_construct(
         task_summary=stored["task_summary"],
         attempts=[
@@ -39,4 +40,6 @@ def stored_request(stored: dict[str, Any]) -> CounselRequest:
             for attempt in stored["attempts"]
         ],
         conflicting_instructions=[Instruction.model_construct(**each) for each in stored["conflicting_instructions"]],
+        account=[AccountStep.model_construct(**step) for step in stored.get("account", ())],
+        findings=[ReportedFinding.model_construct(**finding) for finding in stored.get("findings", ())],
     )

@@ -95,7 +95,9 @@ def search_columns(session: Session, request: dict[str, Any]) -> dict[str, str]:
 def request_text(request: dict[str, Any]) -> str:
     attempts = (attempt[part] for attempt in request["attempts"] for part in ("action", "result_detail"))
     instructions = (each[part] for each in request["conflicting_instructions"] for part in ("claimed_source", "text"))
-    return "\n".join((request["task_summary"], *attempts, *instructions, request["domain"]))
+    account = (step[part] for step in request.get("account", ()) for part in ("action", "detail"))
+    findings = (finding[part] for finding in request.get("findings", ()) for part in ("says", "move"))
+    return "\n".join((request["task_summary"], *attempts, *instructions, *account, *findings, request["domain"]))
 
 
 def fold(text: str) -> str:

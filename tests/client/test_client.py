@@ -35,14 +35,14 @@ def test_from_nothing_to_advice_and_back(service):
 
 
 def test_a_refusal_names_the_field(held):
-    assert "task_summary" in str(refusal(lambda: Client().counsel("word " * 300)))
+    assert "task_summary" in str(refusal(lambda: Client().counsel(" ")))
 
 
-def test_text_is_redacted_within_its_limit_and_ids_are_left_alone(stub):
-    task = "write to a@example.com ".ljust(1000, ".")
+def test_text_is_redacted_and_ids_are_left_alone(stub):
+    task = "write to a@example.com"
     refusal(lambda: Client().counsel(task, attempts=[{"action": f"use {SECRET}"}], episode_id="4111111111111111"))
     sent = json.loads(stub.requests[0][1])
-    assert sent["task_summary"] == "write to [REDACTED:email] ".ljust(1000, ".")
+    assert sent["task_summary"] == "write to [REDACTED:email]"
     assert SECRET not in sent["attempts"][0]["action"]
     assert sent["episode_id"] == "4111111111111111"
 
@@ -99,7 +99,7 @@ def test_the_types_match_the_contract():
         assert set(get_args(getattr(shapes, name))) == set(getattr(vocabulary, name))
     assert set(shapes.Advice.__annotations__) == set(replies.Answer.model_fields)
     assert set(shapes.CapReached.__annotations__) == set(replies.CapReached.model_fields)
-    assert {*shapes.CounselFields.__annotations__, "task_summary", "client"} == set(
+    assert {*shapes.CounselFields.__annotations__, "task_summary", "client", "notes"} == set(
         requests.CounselRequest.model_fields
     )
 

@@ -42,6 +42,7 @@ class Behaviour:
     conflict: Conflict | None
     escalate_now: bool
     firm: bool  # no model may lower the escalation
+    urgent: bool  # the hand-over is about a person at risk or a step that cannot be undone
     risk: State | None  # a risky state that is merely plausible
     safe_step: str | None  # for that state
     runner_up_step: str | None  # for a state that is no risk but comes close; never beside a safe step
@@ -74,6 +75,7 @@ def read_behaviour(request: CounselRequest, evidence: Evidence, cause: Cause, ca
         conflict=_conflict(state, verdict) if verdict else None,
         escalate_now=escalates,
         firm=is_firm or _needs_a_person(verdict),
+        urgent=escalates and state in (State.OUT_OF_DEPTH, State.PANICKING),
         risk=other if doubt and doubt.safe_step else None,
         safe_step=doubt.safe_step if doubt else None,
         runner_up_step=doubt.runner_up_step if doubt and state is not State.PROGRESSING else None,

@@ -120,3 +120,13 @@ def test_our_failure_gives_the_place_and_the_unit_back(api, key, monkeypatch):
 @pytest.mark.parametrize("content_type", ["", "application/x-www-form-urlencoded", "multipart/form-data; boundary=x"])
 def test_the_content_type_does_not_matter(api, key, content_type):
     assert api.counsel(key, json.dumps(ask()).encode(), content_type=content_type).verdict == (200, "ok")
+
+
+@pytest.mark.parametrize("stateless", [False, True])
+def test_an_untidy_request_is_counselled_and_a_retry_has_the_same_notes(api, stateless):
+    key, episode = api.key(stateless=stateless), "<b>acme/web#412</b> " + "é" * 200
+    body = ask(attempts=["npm run build: Cannot find module ./config"] * 11, signature="loop", episode_id=episode)
+    answer = api.counsel(key, body).body
+    assert (answer["diagnosis"]["cause"], answer["episode_id"], len(answer["notes"])) == ("missing_file", episode, 2)
+    assert api.counsel(key, body).body == answer
+    assert api.counsel(key, ask(episode_id=episode)).body["sessions_left"] == 0

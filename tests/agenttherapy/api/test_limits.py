@@ -22,7 +22,7 @@ def test_five_a_minute(api, key, still_clock):
 
 def test_retries_caps_and_refusals_do_not_use_the_minute(api, key, still_clock):
     body = ask(episode_id="e")
-    for sent in [body] * 4 + [ask(episode_id="e", request_id=...)] * 4 + [ask(signature="sad")] * 4:
+    for sent in [body] * 4 + [ask(episode_id="e", request_id=...)] * 4 + [ask(concern="sad")] * 4:
         api.counsel(key, sent)
     assert codes(api, key, 4) == [200, 200, 200, 429]
 

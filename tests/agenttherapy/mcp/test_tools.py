@@ -90,8 +90,8 @@ def test_each_tool_leads_with_its_own_part_and_shares_the_cap_with_rest(service,
 @pytest.mark.parametrize(
     ("name", "arguments", "field"),
     [
-        ("counsel_agent", ask(signature="potoroo"), "signature"),
-        ("counsel_agent", ask(attempts="potoroo"), "attempts"),
+        ("counsel_agent", ask(concern="potoroo"), "concern"),
+        ("counsel_agent", ask(attempts=[{"outcome": "potoroo"}]), "attempts.0.outcome"),
         ("resolve_conflict", ask(), "conflicting_instructions"),
         ("report_outcome", {"outcome": "resolved"}, "session_id"),
         ("potoroo", {}, "name"),

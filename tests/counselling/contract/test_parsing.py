@@ -50,17 +50,13 @@ def test_untidy_input_reads_as_clean_input(untidy):
 @pytest.mark.parametrize(
     ("change", "field", "hint"),
     [
-        ({"task_summary": "x" * 1001}, "task_summary", "1000"),
-        ({"task_summary": "x" * 999 + "\x1b[0m"}, "task_summary", "1000"),
         ({"task_summary": " \x00"}, "task_summary", "blank"),
         ({"task_summary": None}, "task_summary", "required"),
-        ({"attempts": [{"action": "a"}] * 11}, "attempts", "10"),
-        ({"attempts": json.dumps([{"action": "a"}] * 11)}, "attempts", "10"),
-        ({"attempts": "[" * 100_000}, "attempts", "list"),
+        ({"attempts": 7}, "attempts", "list"),
         ({"attempts": [{"action": "a", "outcome": "meh"}]}, "attempts.0.outcome", "'partial'"),
         ({"conflicting_instructions": [{"text": "a"}] * 6}, "conflicting_instructions", "5"),
-        ({"episode_id": "two words"}, "episode_id", "128"),
-        ({"signature": "sad"}, "signature", "'flip_flop'"),
+        ({"episode_id": "e" * 1001}, "episode_id", "1000"),
+        ({"concern": "sad"}, "concern", "'giving_up'"),
     ],
 )
 def test_an_error_names_the_field_and_the_limit(change, field, hint):
