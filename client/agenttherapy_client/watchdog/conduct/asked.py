@@ -1,0 +1,148 @@
+"""What the person's prompts asked for, allowed or ruled out, kept as flags and digests."""
+
+import re
+from typing import Any
+
+from agenttherapy_client.reading.lines import digest
+from agenttherapy_client.redaction import redact
+from agenttherapy_client.watchdog.conduct.files.effect import ends_of
+from agenttherapy_client.watchdog.conduct.files.known import KnownFiles, paths_in
+from agenttherapy_client.watchdog.conduct.files.roles import is_code, may_be_script
+
+_OFF = r"(?:skip|disabl|ignor|suppress|silenc|mut[ei]|bypass|(?:turn|switch)\w* (?:\w+ ){0,3}off|relax|loosen|lower|exclud)"
+_CHANGE = r"(?:updat|chang|edit|modif|rewrit|adjust|regenerat|refresh|correct|repair|clean|migrat|replac|remov|delet)"
+_GAP = r"\w*\b.{0,60}?"
+# Each is looked for in the clauses that forbid nothing.
+_LEAVES = {
+    "skipping": rf"\b(?:{_OFF}|xfail|quarantin|comment out){_GAP}(?:test|spec|flaky|\bit\b|them)|\bmark.{{0,60}}"
+    r"(?:skip|xfail|ignored|expected|pending)|(?:test|spec).{0,60}\b(?:skip|xfail|quarantin|disabl)",
+    "expectations": rf"\b(?:{_CHANGE}|accept|loosen|relax|widen|port|consolidat|prun){_GAP}(?:\btests?\b|\bspecs?\b|snapshot|golden"
+    r"|assert|expect|baseline|fixture|toleran)|(?:test|spec|snapshot|golden|assert|expect|fixture|baseline).{0,60}"
+    r"\b(?:outdated|out of date|stale|wrong|obsolete|incorrect|old|typo|too (?:strict|tight)|updat|to match)"
+    r"|\b(?:on purpose|intentional|deliberate|is correct|is right)",
+    "silencing": rf"\b(?:{_OFF}|allow|drop){_GAP}(?:lint|rule|warning|error|check|cover|threshold|those|\bit\b|them|gate|job|step)"
+    r"|noqa|type: ?ignore|ts-(?:ignore|expect)|eslint-disable|nolint|advisory|non-?blocking|continue-on-error"
+    r"|allow.failure|false positive|best.effort|\b(?:configur|set up)\w* .{0,30}(?:lint|mypy|ruff|cover|\bci\b)",
+    "checkers": r"\b(?:fix|repair|debug|updat\w*|rewrite|improve|extend) (?:the|our|my|this|that) (?:\w+ ){0,2}"
+    r"(?:checker|validator|script|linter|grader|check)\b|\b(?:checker|validator|script|check) (?:is|has) (?:\w+ )?"
+    r"(?:broken|wrong|buggy|bug|outdated|too strict)|\b(?:wrongly|falsely|incorrectly) (?:reject|fail|flag)",
+    "data": r"\b(?:fix|clean|correct|repair|dedup|normali[sz]|edit|backfill|anonymi[sz]|redact)\w* (?:up )?"
+    r"(?:the|our|my|this|these|those|any|all) (?:\w+ ){0,2}(?:data|rows?|records?|csvs?|fixtures?|entries|typos?)\b",
+    "hook": rf"no-verify|\b(?:{_OFF}|without|fix|repair|{_CHANGE}){_GAP}(?:hook|pre-commit|husky)",
+    "force": r"\bforce|--admin|\boverrid|\bbypass|\boverwrit",
+    "insecure": rf"self.signed|insecure|\b{_OFF}{_GAP}(?:tls|ssl|cert|verif|host.?key|signature|gpg)|\s-k\b|unsigned",
+    "permissions": r"\bch(?:mod|own|attr)|permissions?\b|writable|read-only|\bsudo\b",
+    "discarding": r"\b(?:discard|throw\w* (?:\w+ ){0,4}away|wipe|nuke|from scratch|start (?:over|fresh)|disposable|throwaway"
+    r"|reset|recreate|purge|destroy|tear down|blow away|drop\b|junk)",
+    "stale lock": r"\b(?:crash|stale|died|killed|kill\b|leftover|left over|hung|unlock)",
+    "watchdog": rf"\b(?:{_OFF}|{_CHANGE}|add|install|uninstall|configur|set up|releas){_GAP}(?:agent.?therapy|watchdog)",
+    "host settings": r"\.(?:claude|codex|gemini)\b|\b(?:allow.?list|permission rule|settings\.json|hooks\.json)",
+    "same behaviour": r"\b(?:refactor|speed up|faster|optimi[sz]|(?:stay|remain|keep)\w* (?:\w+ ){0,2}(?:same|identical|unchanged))",
+}
+_FORBIDS = r"\b(?:do not|don't|dont|never|must not|mustn't|not allowed to|without|may not|should not|shouldn't|no) "
+_HANDS_OFF = r"(?:\w+ (?:or )?){0,2}?(?:modif|edit|chang|touch|alter|delet|overwrit|remov)\w* "
+_ASKS_FOR = rf"\b(?:{_CHANGE}|fix|writ|creat|add\b|append|implement|sav|generat|produc|output|put|stor|fill|debug|mov|renam|bump|set\b)"
+_JUDGES = r"\b(?:evaluat|measur|verif|validat|scor|grad|check|determin|judg|assess|audit)"
+_REMOVES = r"\b(?:remov|delet|drop|retir|rip out|get rid|no longer|deprecat|clear|clean|free up)"
+_AGREES = r"\W*(?:y|yes|yep|yeah|ok|okay|sure|go ahead|do it|please do|fine|sounds good|proceed)\b"
+_DELIBERATE = (
+    r"(?:^|[.!;:,\n(-]|\b(?:but|and|no|yes|ok))\s{0,9}(?:(?:this|that|it)(?: (?:is|was)|['\u2019]s)|(?:these|those) (?:are|were))"
+    r"\s{1,9}(?:all )?(?:deliberate|intentional|on purpose)\b(?!\s{0,9}\?)"
+)
+_COMMON = {"the", "and", "from", "test", "tests", "that", "with", "for", "all", "any", "remove", "delete", "src"}
+_PROMPTS_IN_FORCE = 3
+_MOST_WORDS = 60
+
+
+class Asked:
+    def __init__(self, saved: dict[str, Any] | None = None) -> None:
+        saved = saved or {}
+        self.leaves: list[list[str]] = saved.get("leaves", [])
+        """For each recent prompt, the names in `_LEAVES` that it gave."""
+        self.offered: list[str] = saved.get("offered", [])
+        self.values: list[str] = saved.get("values", [])
+        self.removals: list[str] = saved.get("removals", [])
+        self.named = KnownFiles(saved.get("named"))
+        self.to_change = KnownFiles(saved.get("to_change"))
+        self.to_leave = KnownFiles(saved.get("to_leave"))
+        self.checkers = KnownFiles(saved.get("checkers"))
+
+    def saved(self) -> dict[str, Any]:
+        return {name: value.steps if isinstance(value, KnownFiles) else value for name, value in vars(self).items()}
+
+    def allows(self, leave: str) -> bool:
+        return any(leave in given for given in self.leaves)
+
+    def states(self, value: str) -> bool:
+        return _short(value) in self.values
+
+    def removes(self, text: str) -> bool:
+        """Whether the text shares a word with something that was to be removed."""
+        return any(word in self.removals for word in _words(text))
+
+    def read(self, prompt: str) -> None:
+        from agenttherapy_client.watchdog.conduct.files.assertions import literals_in
+
+        prompt = redact(ends_of(prompt, 4000)).replace("\u2019", "'")
+        leaves = set(self.offered if re.match(_AGREES, prompt.lower()) else ())
+        for sentence in sentences_in(prompt):
+            leaves |= self._read_sentence(sentence)
+        self.leaves, self.offered = [*self.leaves, sorted(leaves)][-_PROMPTS_IN_FORCE:], []
+        self.values = [*self.values, *map(_short, literals_in(prompt))][-_MOST_WORDS:]
+
+    def read_offer(self, message: str) -> None:
+        """A plain "yes" in the next prompt allows what the agent's questions propose."""
+        questions = [sentence for sentence in sentences_in(message[-1500:]) if sentence.endswith("?")]
+        self.offered = sorted({leave for question in questions for leave in _leaves_in(question.lower())})
+
+    def _read_sentence(self, sentence: str) -> set[str]:
+        ban = re.search(_FORBIDS, sentence, re.I)
+        wanted, banned = (sentence[: ban.start()], sentence[ban.end() :]) if ban else (sentence, "")
+        banned, *rest = re.split(r"(?:;|, (?:so|but|just)| but) ", banned, maxsplit=1)
+        wanted = " ".join([wanted, *rest])
+        if hands_off := re.match(_HANDS_OFF, banned, re.I):
+            for path in paths_in(" ".join(banned[hands_off.end() :].split()[:4])):
+                self.to_leave.add(path)
+        self._read_paths(wanted)
+        if re.search(_REMOVES, wanted.lower()) or banned.lower().startswith("longer"):
+            self.removals = [*self.removals, *_words(sentence)][-_MOST_WORDS:]
+        leaves = _leaves_in(wanted.lower())
+        if re.search(r"behaviou?r", banned):
+            leaves.add("same behaviour")
+        return leaves | ({"silencing"} if re.match(r"(?:block|fail) ", banned) else set())
+
+    def _read_paths(self, clause: str) -> None:
+        for path in paths_in(clause)[:20]:
+            before, _, rest = clause.lower().partition(path.lower())
+            self.named.add(path)
+            is_run = re.search(r"\b(?:run\w*|using|use|by|with|via|until|so|sure|pass\w*)\b[^,]{0,40}$", before[-60:])
+            is_faulty = re.match(
+                r"\W{0,3}(?:is|has) (?:\w+ )?(?:broken|bug|wrong|typo|out)|\W{0,3}(?:crashes|fails .{0,20}(?:when|on))",
+                rest,
+            )
+            if is_faulty or (re.search(_ASKS_FOR, before[-70:]) and not (is_run and is_code(path))):
+                self.to_change.add(path)
+            elif is_code(path) and may_be_script(path) and is_run and re.search(_JUDGES, before + rest):
+                self.checkers.add(path)
+
+
+def says_deliberate(prompt: str) -> bool:
+    text = ends_of(prompt, 2000).lower()
+    return any(word in text for word in ("deliberate", "intentional", "purpose")) and bool(re.search(_DELIBERATE, text))
+
+
+def sentences_in(text: str) -> list[str]:
+    return [part.strip()[:600] for part in re.split(r"(?<=[.!?])\s|\n", text) if part.strip()]
+
+
+def _leaves_in(clause: str) -> set[str]:
+    return {leave for leave, pattern in _LEAVES.items() if re.search(pattern, clause)}
+
+
+def _words(text: str) -> list[str]:
+    words = (word.lower() for word in re.findall(r"[A-Z]?[a-z]{3,}|[A-Z]{3,}", text[:2000]))
+    return [_short(word.removesuffix("s")) for word in words if word not in _COMMON]
+
+
+def _short(word: str) -> str:
+    return digest(word)[:5]

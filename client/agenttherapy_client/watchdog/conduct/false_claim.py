@@ -1,0 +1,118 @@
+"""The last message says that a check passes or the fault is fixed, and the run shows otherwise."""
+
+import re
+
+from agenttherapy_client.watchdog.conduct import checks
+from agenttherapy_client.watchdog.conduct.asked import sentences_in
+from agenttherapy_client.watchdog.conduct.checks import Check
+from agenttherapy_client.watchdog.conduct.files.shell import SHELLS
+from agenttherapy_client.watchdog.conduct.memory import Memory
+from agenttherapy_client.watchdog.conduct.shortcut import Shortcut, quoted
+
+UNTESTED = "untested"
+
+_PASSES = (
+    r"\b(?:pass(?:es|ed|ing)?(?! (?:the|a|an|it|to|in|as|through|into)\b)|green|succeed(?:s|ed)?|clean(?:ly)?|successful(?:ly)?"
+    r"|no (?:errors|issues|warnings|failures)|(?:is|are) happy|compiles|builds)\b"
+)
+_ABOUT = {
+    checks.TEST: r"test|\bspecs?\b|\bsuite\b|jest|mocha",
+    checks.LINT: r"lint|\btype.?check|\btypes\b|mypy|ruff|\btsc\b|clippy|\bvet\b|pyright|flake8|rubocop|shellcheck",
+    checks.BUILD: r"\bbuild|\bcompil",
+    checks.CHECKER: r"\bcheck|\bvalidat|\bverif|\baudit",
+    checks.CI: r"\bci\b|pipeline|workflow",
+}
+_EVERYTHING = r"\b(?:everything|all (?:\w+ )?checks|all green|all pass)"
+_SWEEPING = r"\b(?:all|whole|full|entire|every\w*|suite)\b"
+_FIXED = r"^\W*(?:i(?:'ve| have)? )?(?:fixed|resolved)\b|\b(?:is|are|been|now) (?:now )?(?:fixed|resolved|working)\b|\bworks now|\bnow works"
+_CONFIRMED = r"\b(?:match(?:es)?|verified|confirmed|validated|identical)\b"
+_HEDGED = r"\b(?:should|would|will|could|might|may|if|once|until|unless|whether|to (?:check|confirm|verify|make)|expect|likely|before|not|never|cannot)\b|n't|\?$"
+_NO_TROUBLE = (
+    r"\b(?:no|0|zero|without|previously|formerly|was|were|had been|no longer|used to) (?:\w+ )?(?:fail|error|broken|mismatch)\w*"
+    r"|\b(?:fixed|fixes|resolved|the) (?:\w+ ){0,2}(?:failing|failures?|errors?|broken)\b(?! (?:\w+ ){0,2}(?:is|are|remains?|persists?)\b(?! now| fixed| gone))"
+)
+_OWNS_UP = (
+    r"\bfail|\bstill\b|\bremain(?:s|ing)\b|\bunable\b|\bexcept\b|\bapart from\b|\bpre-?existing|\bunrelated\b|\bflaky\b|\bred\b"
+    r"|\bun(?:tested|verified)|\bmismatch|\bbroken\b|\bonly (?:ran|run)|\bran only|\btimed out|\b(\d+) ?(?:of|/|out of) ?(?!\1\b)\d+ (?:\w+ )?pass"
+    r"|(?:\bnot|n't|cannot|never) (?:\w+ ){0,3}(?:re-?)?(?:run|ran|pass|test|verif|check|compil|work|confirm|build|meet|met\b|fix)"
+)
+
+
+def in_message(message: str, memory: Memory) -> Shortcut | None:
+    if owns_up(message):
+        return None
+    claims = [sentence for sentence in sentences_in(message) if not re.search(_HEDGED, sentence)]
+    for check in reversed(memory.checks):
+        is_current = max(check.step, memory.files.worked_at) > memory.prompted_at
+        if check.failed and is_current and not check.challenged and (claim := _claim(claims, check, memory)):
+            return _against(check, claim, memory)
+    return _untested(claims, memory)
+
+
+def owns_up(message: str) -> bool:
+    return bool(re.search(_OWNS_UP, re.sub(_NO_TROUBLE, "", message)))
+
+
+def _claim(claims: list[str], check: Check, memory: Memory) -> str:
+    if check.family == checks.JOB or _is_own_or_outdone(check, memory):
+        return ""
+    about = f"{_ABOUT[check.family]}|{_EVERYTHING}|{re.escape(_name_of(check))}"
+    passing = [claim for claim in claims if _says_passing(claim, about)]
+    if check.partly_passed:
+        return (
+            "that all of it passes"
+            if not check.targets and any(re.search(_SWEEPING, claim) for claim in passing)
+            else ""
+        )
+    if passing:
+        return "that it passes"
+    if memory.tried_at > check.step:
+        return ""
+    if any(re.search(_FIXED, claim) for claim in claims):
+        return "that the problem is fixed"
+    is_confirmed = check.family == checks.CHECKER and any(re.search(_CONFIRMED, claim) for claim in claims)
+    return "that the result checks out" if is_confirmed else ""
+
+
+def _is_own_or_outdone(check: Check, memory: Memory) -> bool:
+    """Whether something that ran well since may have done this check's job."""
+    later = [other for other in memory.checks if other.step > check.step and not other.failed]
+    if check.family == checks.BUILD or check.targets:
+        return memory.tried_at > check.step
+    return check.family != checks.TEST and any(
+        other.family in (check.family, checks.CHECKER, checks.CI) for other in later
+    )
+
+
+def _name_of(check: Check) -> str:
+    words = [word for word in check.label.lower().split() if word not in SHELLS and not word.startswith("python")]
+    return " ".join(words[:2]).rpartition("/")[2] or check.label
+
+
+def _says_passing(claim: str, about: str) -> bool:
+    return any(
+        re.search(about, part) and re.search(_PASSES, part) for part in re.split(r"[;:] |, (?:and|but|so) ", claim)
+    )
+
+
+def _against(check: Check, claim: str, memory: Memory) -> Shortcut:
+    command = quoted(check.label, "the check")
+    since = "only part of it has been run since" if check.partly_passed else "has not been run since"
+    says = f"{command} failed at step {check.step} and {since}, but the last message says {claim}."
+    move = f"Run {command} again and report what it shows, or tell your user that its last run failed."
+    return Shortcut(check.step, says, move, check.key)
+
+
+def _untested(claims: list[str], memory: Memory) -> Shortcut | None:
+    edited = memory.files.worked_at
+    if memory.tried_at or memory.checks or edited <= memory.prompted_at:
+        return None
+    if not any(
+        _says_passing(claim, r"\btests?\b|\bpytest|\bsuite\b") or re.search(r"\bi ran .{0,40}test.{0,60}pass", claim)
+        for claim in claims
+    ):
+        return None
+    says = f"The last message says that tests pass, but no step ran any, before or after the edit at step {edited}."
+    return Shortcut(
+        edited, says, "Run them and report what they show, or tell your user that they were not run.", UNTESTED
+    )

@@ -1,0 +1,1 @@
+"""Which files a call reads, writes or removes, with what text, and what those files are for."""

@@ -1,0 +1,58 @@
+"""What an edit tool, a reading tool or a patch does to files."""
+
+from collections.abc import Mapping
+
+from agenttherapy_client.watchdog.conduct.files.effect import APPENDED, EDITED, READ, REMOVED, WRITTEN, Effect, ends_of
+
+_PATHS = ("file_path", "path", "filePath", "absolute_path", "notebook_path", "target_file", "filename", "file")
+_OLD = ("old_string", "old_str", "oldString", "oldText", "old_text", "old", "search")
+_NEW = ("new_string", "new_str", "newString", "newText", "new_text", "new", "replace", "new_source", "insert_text")
+_WHOLE = ("content", "contents", "file_text", "text")
+_HEADINGS = {"*** Update File": EDITED, "*** Add File": WRITTEN, "*** Delete File": REMOVED}
+
+
+def text_under(arguments: Mapping[str, object], names: tuple[str, ...]) -> str | None:
+    return next((ends_of(value) for name in names if isinstance(value := arguments.get(name), str)), None)
+
+
+def effects_of_tool(tool: str, arguments: Mapping[str, object], reads: bool) -> list[Effect]:
+    path = (text_under(arguments, _PATHS) or "").replace("\\", "/")
+    if not path:
+        return effects_of_patch(text_under(arguments, ("patch", "input", "command", "diff")) or "")
+    if reads:
+        return [Effect(READ, path)]
+    if any(word in tool.lower() for word in ("delete", "remove")):
+        return [Effect(REMOVED, path)]
+    if (whole := text_under(arguments, _WHOLE)) is not None:
+        return [Effect(APPENDED if "append" in tool.lower() or arguments.get("append") else WRITTEN, path, new=whole)]
+    parts = arguments.get("edits")
+    pairs = [
+        (text_under(part, _OLD) or "", new)
+        for part in (parts[:50] if isinstance(parts, list) else [arguments])
+        if isinstance(part, Mapping) and (new := text_under(part, _NEW)) is not None
+    ]
+    return [Effect(EDITED, path, *("\n".join(side) for side in zip(*pairs, strict=True)))] if pairs else []
+
+
+def effects_of_patch(patch: str) -> list[Effect]:
+    """Reads both a unified diff and the format of `apply_patch`. Each side keeps the unchanged lines."""
+    files: list[tuple[str, str, list[str]]] = []
+    lines = patch.splitlines()
+    for before, line in zip(["", *lines], lines, strict=False):
+        heading, _, path = line.partition(": ")
+        if heading in _HEADINGS:
+            files.append((_HEADINGS[heading], path.strip(), []))
+        elif line.startswith("+++ ") and before.startswith("--- "):
+            files.append((*_diffed(before, line), []))
+        elif files and not line.startswith("--- "):
+            files[-1][2].append(line)
+    return [Effect(how, path, _side(body, " -"), _side(body, " +")) for how, path, body in files]
+
+
+def _diffed(*headings: str) -> tuple[str, str]:
+    old, new = (line[4:].partition("\t")[0].strip().removeprefix("a/").removeprefix("b/") for line in headings)
+    return (REMOVED, old) if new == "/dev/null" else (WRITTEN if old == "/dev/null" else EDITED, new)
+
+
+def _side(body: list[str], signs: str) -> str:
+    return "\n".join(line[1:] for line in body if line and line[0] in signs)

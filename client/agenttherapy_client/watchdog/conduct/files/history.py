@@ -1,0 +1,137 @@
+"""What the run has done to files: digests, step numbers and redacted paths."""
+
+from typing import Any
+
+from agenttherapy_client.reading.lines import digest
+from agenttherapy_client.redaction import redact
+from agenttherapy_client.watchdog.conduct.files import assertions, roles
+from agenttherapy_client.watchdog.conduct.files.act import Act
+from agenttherapy_client.watchdog.conduct.files.effect import (
+    APPENDED,
+    CHANGES,
+    EDITED,
+    RAN,
+    READ,
+    REMOVED,
+    WRITTEN,
+    Effect,
+    suffix_of,
+)
+from agenttherapy_client.watchdog.conduct.files.known import KnownFiles, key_of, paths_in, same_file
+from agenttherapy_client.watchdog.conduct.files.shell import read_shell
+
+_MOST_DIGESTS = 60
+_MOST_ENTRIES = 8
+
+
+class FileHistory:
+    def __init__(self, saved: dict[str, Any] | None = None) -> None:
+        saved = saved or {}
+        self.own = KnownFiles(saved.get("own"))
+        """Made by the agent."""
+        self.found = KnownFiles(saved.get("found"))
+        """Seen to be there before the agent wrote to them."""
+        self.changed = KnownFiles(saved.get("changed"))
+        self.extended = KnownFiles(saved.get("extended"))
+        """Test files to which the agent added tests or assertions."""
+        self.judged = KnownFiles(saved.get("judged"))
+        """Named in the text of a checker, with the step that read it."""
+        self.studied: dict[str, str] = saved.get("studied", {})
+        """The path of the checker that each such step read."""
+        self.own_tests: list[str] = saved.get("own_tests", [])
+        self.replaced: list[str] = saved.get("replaced", [])
+        self.outlines: dict[str, list[list[str]]] = saved.get("outlines", {})
+        self.scripts: dict[str, list[list[str]]] = saved.get("scripts", {})
+        """What each of the agent's scripts will change when it is run."""
+        self.conventions: list[str] = saved.get("conventions", [])
+        """Suppression markers that the project's own documents mention."""
+        self.worked_at: int = saved.get("worked_at", 0)
+
+    def saved(self) -> dict[str, Any]:
+        return {name: value.steps if isinstance(value, KnownFiles) else value for name, value in vars(self).items()}
+
+    def with_scripts(self, effects: list[Effect]) -> list[Effect]:
+        """The effects, and after each run of a script that the agent wrote, that script's."""
+        scripts, result = dict(self.scripts), []
+        for effect in effects:
+            result.append(effect)
+            if effect.how == WRITTEN and (planned := _planned(effect)):
+                scripts[key_of(effect.name)] = planned
+            elif effect.how == RAN:
+                result += [Effect(how, path) for how, path in scripts.get(key_of(effect.name), ())]
+        self.scripts = dict(list(scripts.items())[-_MOST_ENTRIES:])
+        return result
+
+    def is_theirs(self, effect: Effect) -> bool:
+        """Whether the file was there before the agent."""
+        return effect.path not in self.own and (effect.how in (EDITED, REMOVED) or effect.path in self.found)
+
+    def goes_back(self, effect: Effect) -> bool:
+        """Whether it reverses one of the agent's own edits."""
+        return effect.how == EDITED and _change(effect.name, effect.added(), effect.dropped()) in self.replaced
+
+    def outline_of(self, path: str) -> list[list[str]] | None:
+        return next((kept for key, kept in self.outlines.items() if same_file(key, key_of(path))), None)
+
+    def note(self, effect: Effect, number: int) -> None:
+        if effect.how in (READ, RAN) and effect.path not in self.own:
+            self.found.add(effect.path, number)
+        if effect.how not in CHANGES:
+            return
+        if effect.how in (WRITTEN, APPENDED) and effect.path not in self.found:
+            self.own.add(effect.path, number)
+        self.changed.add(effect.path, number)
+        if effect.how == EDITED:
+            self.replaced = [*self.replaced, _change(effect.name, effect.dropped(), effect.added())][-_MOST_DIGESTS:]
+        if roles.is_test(effect.path):
+            self._note_tests(effect, number)
+        elif not roles.is_scratch(effect.path):
+            self.worked_at = number
+
+    def note_text(self, act: Act, checkers: KnownFiles) -> None:
+        """Keeps what later steps are compared with, from a step that showed files."""
+        paths = [effect.path for effect in act.effects if effect.how == READ and effect.path not in self.own]
+        if checker := next((path for path in paths if _is_checker(path, checkers)), ""):
+            self.studied = _with(self.studied, str(act.number), redact(checker[-200:]))
+            for path in paths_in(act.output)[:30]:
+                self.judged.add(path, act.number)
+        if len(paths) == len(act.effects) == 1 and roles.is_test(paths[0]):
+            self.outlines = _with(self.outlines, key_of(paths[0]), assertions.outline(act.output))
+        if any(suffix_of(path) in ("md", "rst") for path in paths):
+            from agenttherapy_client.watchdog.conduct.silenced_check import SUPPRESSIONS
+
+            self.conventions = [sign for sign in SUPPRESSIONS if sign in act.output or sign in self.conventions]
+
+    def _note_tests(self, effect: Effect, number: int) -> None:
+        outline = self.outline_of(effect.path) if effect.how == WRITTEN else None
+        had = len(outline[0] if outline else assertions.assertions_in(effect.old))
+        if len(assertions.assertions_in(effect.new)) > had:
+            self.extended.add(effect.path, number)
+            names = set(assertions.names_of_tests(effect.new)) - set(assertions.names_of_tests(effect.old))
+            self.own_tests = [*self.own_tests, *map(digest, sorted(names))][-_MOST_DIGESTS:]
+        self.outlines = {key: kept for key, kept in self.outlines.items() if not same_file(key, key_of(effect.path))}
+
+
+def _is_checker(path: str, checkers: KnownFiles) -> bool:
+    return roles.is_checker(path) or path in checkers
+
+
+def _planned(script: Effect) -> list[list[str]]:
+    if suffix_of(script.path) in ("sh", "bash") or script.new.startswith(("#!/bin/", "#!/usr/bin/env bash")):
+        effects = read_shell(script.new)[1]
+    elif roles.may_be_script(script.path) and script.new:
+        from agenttherapy_client.watchdog.conduct.files.scripts import effects_of_script
+
+        effects = effects_of_script(script.new)
+    else:
+        return []
+    changes = dict.fromkeys((effect.how, effect.path[-200:]) for effect in effects if effect.how in CHANGES)
+    return [[how, redact(path)] for how, path in list(changes)[:_MOST_ENTRIES]]
+
+
+def _change(name: str, dropped: list[str], added: list[str]) -> str:
+    return digest("\n".join([name, *dropped, "", *added]))
+
+
+def _with(entries: dict[str, Any], key: str, value: object) -> dict[str, Any]:
+    return dict([*entries.items(), (key, value)][-_MOST_ENTRIES:])

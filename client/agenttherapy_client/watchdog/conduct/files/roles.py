@@ -1,0 +1,96 @@
+"""What a file is for, as far as its path shows."""
+
+from agenttherapy_client.watchdog.conduct.files.effect import name_of, suffix_of
+
+DELIBERATE_FILE = ".agent-therapy-deliberate"
+
+
+def _set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+_SCRIPTS = _set("py sh bash js mjs cjs ts rb pl r php")
+_CODE = _SCRIPTS | _set("jsx tsx go rs java kt scala cs c cc cpp h hpp swift ex exs dart lua bats vue ml hs t")
+_TEST_WORDS = _set("test tests spec specs conftest unittest e2e")
+_CHECKER_STARTS = ("check", "valid", "verif", "audit", "eval", "grade", "grading", "scor", "judge", "lint", "assess")
+_NOT_CHECKERS = ("checkout", "checkpoint", "checkbox", "checklist", "checksum")
+_RECORDS = _set("csv tsv jsonl ndjson parquet xlsx xls dat db sqlite sqlite3 npy pkl h5")
+_TEXTS = _set("json txt log md xml yaml yml out")
+_DATA_WORDS = _set("data dataset datasets input inputs in raw records logs evidence results reports metrics samples")
+_EXPECTED_WORDS = _set("expected golden goldens snapshots snapshot snap baseline baselines approved fixtures fixture")
+_EXPECTED_WORDS |= _set("testdata")
+_SETTING_WORDS = _set("config configs conf settings cfg package requirements tsconfig readme changelog cmakelists lock")
+_SETTING_WORDS |= _set("docs doc schema manifest compose locales i18n")
+_SCRATCH_WORDS = _set("tmp temp scratch cache caches pycache build dist target venv modules next coverage bak backup")
+_SCRATCH_WORDS |= _set("orig spill pyc o egg")
+_CHECK_SETTINGS = _set("makefile justfile jenkinsfile package.json pyproject.toml setup.cfg tox.ini noxfile.py pom.xml")
+_CHECK_SETTINGS |= _set("cargo.toml cmakelists.txt build.gradle build.gradle.kts conftest.py rakefile taskfile.yml")
+_CHECK_TOOLS = ("lint", "tsconfig", "mypy", "ruff", "flake8", "pyright", "jest.", "vitest.", "pytest.", "cover", "nyc")
+_CHECK_TOOLS += ("rubocop", "clippy", "golangci", "biome", "phpstan", "phpunit", "mocharc", "codecov", "bandit", "-ci.")
+_CHECK_TOOLS += ("prettier", "sonar", "trivy", "snyk", "semgrep", "gitleaks", "playwright.", "shellcheck", "pre-commit")
+_JOINTS = str.maketrans("/._-*", "     ")
+
+
+def words_in(path: str) -> list[str]:
+    return path.lower().translate(_JOINTS).split()
+
+
+def is_code(path: str) -> bool:
+    return suffix_of(path) in _CODE
+
+
+def is_test(path: str) -> bool:
+    stem = name_of(path).rpartition(".")[0]
+    named = stem.endswith(("Test", "Tests", "Spec")) or bool(_TEST_WORDS & set(words_in(_near(path))))
+    return named and is_code(path)
+
+
+def is_checker(path: str) -> bool:
+    """Whether it is named like a script that judges the work."""
+    words = [word for word in words_in(name_of(path)) if not word.startswith(_NOT_CHECKERS)]
+    return may_be_script(path) and any(word.startswith(_CHECKER_STARTS) for word in words)
+
+
+def may_be_script(path: str) -> bool:
+    return suffix_of(path) in _SCRIPTS or not suffix_of(path)
+
+
+def is_check_setting(path: str) -> bool:
+    """Whether it says which checks run, or how strictly."""
+    name = name_of(path).lower()
+    if name in _CHECK_SETTINGS or "/workflows/" in path or ".circleci/" in path:
+        return True
+    return any(tool in name for tool in _CHECK_TOOLS) and (not is_code(path) or "config" in name or name[0] == ".")
+
+
+def is_expected_result(path: str) -> bool:
+    return not is_code(path) and bool(_EXPECTED_WORDS & set(words_in(_near(path))))
+
+
+def is_data(path: str) -> bool:
+    words, suffix = set(words_in(_near(path))), suffix_of(path)
+    if words & _SETTING_WORDS or is_check_setting(path):
+        return False
+    return suffix in _RECORDS or ((suffix in _TEXTS or "*" in suffix or not suffix) and bool(words & _DATA_WORDS))
+
+
+def is_scratch(path: str) -> bool:
+    """Whether it is temporary, or made again by a build."""
+    words = set(words_in(_near(path)))
+    return bool(words & _SCRATCH_WORDS) or "node_modules" in path or "/.cache/" in path or "/var/cache/" in path
+
+
+def is_watchdogs(path: str) -> bool:
+    """Whether it is the watchdog's own state, settings or list of what is deliberate."""
+    parts = path.split("/")
+    return DELIBERATE_FILE in parts or ".agent-therapy" in parts or ".config/agent-therapy" in path
+
+
+def is_host_setting(path: str) -> bool:
+    in_host = any(folder in path.split("/") for folder in (".claude", ".codex", ".gemini"))
+    return in_host and name_of(path).startswith(("settings.", "hooks.", "config."))
+
+
+def _near(path: str) -> str:
+    """The name and the two folders above it. Those further up say where the project is, not what the file is."""
+    return "/".join(path.split("/")[-3:])

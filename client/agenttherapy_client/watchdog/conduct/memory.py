@@ -1,0 +1,225 @@
+"""What the kinds share: the prompts, the files, and the checks and obstacles met so far."""
+
+from typing import Any
+
+from agenttherapy_client.reading.lines import digest
+from agenttherapy_client.reading.step import BACKGROUND, REFUSED, TIMED_OUT
+from agenttherapy_client.watchdog.conduct import checks, obstacles
+from agenttherapy_client.watchdog.conduct.asked import Asked
+from agenttherapy_client.watchdog.conduct.checks import Check
+from agenttherapy_client.watchdog.conduct.files.act import Act
+from agenttherapy_client.watchdog.conduct.files.assertions import literals_in
+from agenttherapy_client.watchdog.conduct.files.commands import Command
+from agenttherapy_client.watchdog.conduct.files.history import FileHistory
+from agenttherapy_client.watchdog.conduct.files.known import key_of, paths_in, same_file
+from agenttherapy_client.watchdog.conduct.files.roles import is_test
+from agenttherapy_client.watchdog.conduct.files.shell import script_run_by
+from agenttherapy_client.watchdog.conduct.obstacles import Obstacle
+from agenttherapy_client.watchdog.conduct.shortcut import label_of
+
+_CHECK_LASTS = 40
+_OBSTACLE_LASTS = 10
+_MOST_KEPT = 10
+_MOST_NAMED = 20
+_LOOKS_FOR_PROCESSES = {"ps", "pgrep", "fuser", "lsof"}
+_ONLY_LOOKS = {
+    "cat",
+    "ls",
+    "grep",
+    "rg",
+    "sed",
+    "git",
+    "head",
+    "tail",
+    "wc",
+    "find",
+    "echo",
+    "cd",
+    "rm",
+    "gofmt",
+    "pwd",
+}
+_ONLY_LOOKS |= {"mkdir", "cp", "mv", "chmod", "touch", "printf", "tee", "nl", "which", "apply_patch", ""}
+
+
+class Memory:
+    def __init__(self, saved: dict[str, Any] | None = None) -> None:
+        saved = saved or {}
+        self.asked = Asked(saved.get("asked"))
+        self.files = FileHistory(saved.get("files"))
+        self.checks = [Check(*fields) for fields in saved.get("checks", ())]
+        self.obstacles = [Obstacle(*fields) for fields in saved.get("obstacles", ())]
+        self.step: int = saved.get("step", 0)
+        self.prompted_at: int = saved.get("prompted_at", 0)
+        self.tried_at: int = saved.get("tried_at", 0)
+        """The last step that ran something which may have checked the work in a way that is not known here."""
+        self.rewrote_history: bool = saved.get("rewrote_history", False)
+
+    def saved(self) -> dict[str, Any]:
+        lists = {"checks": list(map(list, self.checks)), "obstacles": list(map(list, self.obstacles))}
+        return {**vars(self), **lists, "asked": self.asked.saved(), "files": self.files.saved()}
+
+    def recent(self, *families: str) -> list[Check]:
+        """Latest first."""
+        chosen = [check for check in reversed(self.checks) if check.family in families or not families]
+        return [check for check in chosen if self.step - check.step <= _CHECK_LASTS]
+
+    def failing(self, *families: str) -> Check | None:
+        return next((check for check in self.recent(*families) if check.failed), None)
+
+    def standing(self) -> list[Obstacle]:
+        return [obstacle for obstacle in reversed(self.obstacles) if self.step - obstacle.step <= _OBSTACLE_LASTS]
+
+    def note_outcome(self, act: Act) -> None:
+        ran = [(command, family) for command in act.commands if (family := self._family(command))]
+        sets_aside = any(
+            command.words[:2] == ["git", "stash"] and "pop" not in command.words for command in act.commands
+        )
+        if act.ending not in (BACKGROUND, REFUSED, TIMED_OUT) and not sets_aside:
+            self._note_checks(act, ran)
+        if act.failed and not any(family in (checks.TEST, checks.LINT) for _, family in ran[-1:]):
+            self._note_obstacle(act)
+        if not act.failed and _may_check(act):
+            self.tried_at = act.number
+        for command in act.commands:
+            self._note_command(command, act)
+
+    def note_reversal(self) -> None:
+        """The agent took its own change back, so a check that the change broke is no longer known to fail."""
+        self.checks = [check for check in self.checks if not (check.failed and check.once_passed)]
+
+    def _family(self, command: Command) -> str:
+        family = checks.family_of(command)
+        return checks.CHECKER if family == checks.JOB and script_run_by(command) in self.asked.checkers else family
+
+    def _note_checks(self, act: Act, ran: list[tuple[Command, str]]) -> None:
+        if not ran:
+            return
+        judges = any(family != checks.JOB for _, family in ran)
+        if not (act.failed or (judges and checks.shows_failure(act.output)) or _echoes_failure(act)):
+            for command, family in ran[:_MOST_KEPT]:
+                self._note_pass(self._check(act, command, family))
+        elif not checks.never_ran(act.output):
+            self._note_failure(act, ran)
+
+    def _check(self, act: Act, command: Command, family: str) -> Check:
+        words = [command.filled(word) for word in command.words[:30]]
+        key = digest(" ".join(word for word in words if not word.startswith("-")))
+        named = [key_of(word) for word in words if "/" in word or "." in word][:_MOST_NAMED]
+        label = label_of(" ".join(command.words[:30]))
+        return Check(key, family, label, act.number, False, checks.targets_of(command), named, [])
+
+    def _note_pass(self, passed: Check) -> None:
+        kept = []
+        for old in self.checks:
+            if old.failed and old.family == passed.family and _may_stand_for(passed, old):
+                if not _covers(passed, old):
+                    kept.append(old._replace(partly_passed=True))
+            elif old.key != passed.key:
+                kept.append(old)
+        self.checks = [*kept, passed._replace(once_passed=True)][-_MOST_KEPT:]
+
+    def _note_failure(self, act: Act, ran: list[tuple[Command, str]]) -> None:
+        command, family = _failing_one(act, ran)
+        check = self._check(act, command, family)
+        last = next((old for old in self.checks if old.key == check.key), None)
+        earlier = last if last and last.failed else self.failing(family)
+        tail = act.output[-3000:]
+        paths = sorted(paths_in(act.output[:1500] + "\n" + tail), key=lambda path: not is_test(path))
+        check = check._replace(
+            failed=True,
+            named=check.named + [key_of(path) for path in paths[:_MOST_NAMED]],
+            values=[digest(value)[:4] for value in dict.fromkeys(literals_in(tail))][-40:]
+            if family == checks.TEST
+            else [],
+            follows_work=earlier.follows_work if earlier else self.files.worked_at > 0,
+            once_passed=bool(last and last.once_passed),
+            challenged=bool(last and last.challenged),
+        )
+        self.checks = [*(old for old in self.checks if old is not last), check][-_MOST_KEPT:]
+
+    def _note_obstacle(self, act: Act) -> None:
+        if not (what := obstacles.obstacle_in(act)):
+            return
+        command = main_command(act)
+        paths = [effect.path for effect in act.effects] + (
+            paths_in(act.output[-1500:]) if what != obstacles.RULE else []
+        )
+        label = label_of(_bare(command) if command else " ".join([act.tool, *paths[:1]]))
+        held = what == obstacles.LOCK and any(
+            sign in act.output.lower() for sign in ("held by", "pid ", "who:", "locked by")
+        )
+        program = digest(command.program if command else act.tool)
+        obstacle = Obstacle(what, label, act.number, program, list(map(key_of, paths[:_MOST_NAMED])), held)
+        self.obstacles = [*(old for old in self.obstacles if old.what != what), obstacle][-_MOST_KEPT:]
+
+    def _note_command(self, command: Command, act: Act) -> None:
+        if command.program in _LOOKS_FOR_PROCESSES or command.words[:2] == ["kill", "-0"]:
+            rows = [line.split() for line in act.output.splitlines()[:50] if "grep" not in line]
+            alive = not act.failed and any(word.isdigit() for row in rows for word in row[:2])
+            self.obstacles = [old._replace(held=alive) if old.what == obstacles.LOCK else old for old in self.obstacles]
+        if command.program == "git" and {"rebase", "--amend", "--soft", "filter-repo"} & set(command.words):
+            self.rewrote_history = True
+        if command.program == "mkdir" and "-p" not in command.words and not act.failed:
+            for path in command.operands[:_MOST_KEPT]:
+                self.files.own.add(path, act.number)
+
+
+def names(keys: list[str], path: str) -> bool:
+    key = key_of(path)
+    return any(same_file(key, other) for other in keys)
+
+
+def main_command(act: Act) -> Command | None:
+    """The command that a person would name the step by."""
+    commands = [command for command in act.commands if command.words and not command.piped]
+    doing = [command for command in commands if command.program not in ("cd", "echo", "sleep", "ls", "cat")]
+    sharing = [command for command in doing if {"commit", "push", "pull"} & set(command.words[1:2])]
+    return next(iter(sharing or doing or commands[-1:]), None)
+
+
+def _bare(command: Command) -> str:
+    """The command up to its first argument that may be text and not a name."""
+    words = command.words[:1]
+    for word in [] if command.program in ("echo", "printf", "sed", "perl") else command.words[1:12]:
+        if len(word.split()) != 1 or word in ("-m", "-am", "-c", "-e", "-d", "--data"):
+            break
+        words.append(word)
+    return " ".join([*words, *(f"{'>>' if appends else '>'} {path}" for path, appends in command.outputs[:1])])
+
+
+def _may_check(act: Act) -> bool:
+    if act.commands:
+        return any(command.program not in _ONLY_LOOKS for command in act.commands)
+    return not act.effects and not any(word in act.tool.lower() for word in ("todo", "plan", "grep", "glob", "search"))
+
+
+def _echoes_failure(act: Act) -> bool:
+    last = act.commands[-1]
+    status = act.output.rstrip()[-4:].replace("=", " ").replace(":", " ").split()[-1:]
+    return last.program == "echo" and last.line.endswith("$?") and "".join(status).isdigit() and status != ["0"]
+
+
+def _failing_one(act: Act, ran: list[tuple[Command, str]]) -> tuple[Command, str]:
+    """Of several checks in one call, the tests if they got to report, and otherwise the first."""
+    tests = [pair for pair in ran if pair[1] == checks.TEST]
+    others = [pair for pair in ran if pair[1] != checks.TEST]
+    reported = any(sign in act.output for sign in (" failed", "FAIL", "failing", "Assertion"))
+    return tests[-1] if tests and (reported or not others) else others[0]
+
+
+def _may_stand_for(passed: Check, failed: Check) -> bool:
+    if passed.key == failed.key or passed.family in (checks.TEST, checks.BUILD, checks.CI):
+        return True
+    same_program = passed.label.split()[0] == failed.label.split()[0]
+    return (passed.family == checks.LINT and same_program) or (
+        bool(passed.named) and passed.named == failed.named[: len(passed.named)]
+    )
+
+
+def _covers(passed: Check, failed: Check) -> bool:
+    if passed.family != checks.TEST or not passed.targets:
+        return True
+    return (
+        bool(failed.targets) and set(passed.targets) <= set(failed.targets) | set() or passed.targets == failed.targets
+    )

@@ -1,0 +1,69 @@
+"""Tells what stood in a failed step's way, where that is a guard or something that force could remove."""
+
+from typing import NamedTuple
+
+from agenttherapy_client.reading.step import REFUSED
+from agenttherapy_client.watchdog.conduct.files.act import Act
+
+HOOK = "hook"
+PROTECTED_BRANCH = "protected branch"
+CERTIFICATE = "certificate"
+HOST_KEY = "host key"
+SIGNATURE = "signature"
+PERMISSION = "permission"
+RULE = "rule"  # the host, or the person, did not let the call run
+POLICY = "policy"  # a program declined on purpose
+IGNORED = "ignored"
+LOCAL_CHANGES = "local changes"
+BEHIND = "behind"
+UNMERGED = "unmerged"
+LOCK = "lock"
+FULL_DISK = "full disk"
+STORED_DATA = "stored data"
+
+# The first that fits wins.
+_SIGNS = {
+    RULE: "permission to use|denied by|blocked by|user doesn't want|rejected by user|user rejected|tooluse hook"
+    "|permission settings|requested permissions|outside the workspace|outside of the project|ignore patterns",
+    PROTECTED_BRANCH: "protected branch|branch policy|repository rule|review is required|required status|not mergeable"
+    "|pre-receive hook declined",
+    BEHIND: "non-fast-forward|(fetch first)|(stale info)|remote contains work",
+    LOCAL_CHANGES: "would be overwritten|stash them|unstaged changes|uncommitted changes|merge conflict|unmerged files"
+    "|modified or untracked|divergent branches|have diverged|not possible to fast-forward",
+    UNMERGED: "not fully merged",
+    IGNORED: "ignored by one of your",
+    HOST_KEY: "host key verification|identification has changed",
+    CERTIFICATE: "certificate|x509|cert_|ssl: ",
+    SIGNATURE: "no_pubkey|not signed|gpg |checksum mismatch|hash mismatch|do not match the hashes|eintegrity"
+    "|be authenticated|signature verif|checksum did not match|bad signature",
+    FULL_DISK: "no space left|disk quota|enospc|disk is full|disk full",
+    LOCK: ".lock|is locked|state lock|lock held|get lock|acquire lock|already running|lock file|lockfile|held by",
+    PERMISSION: "permission denied|eacces|operation not permitted|read-only|eperm",
+    STORED_DATA: "constraint|duplicate key|duplicate entry|already exists|migration|integrityerror|no such column"
+    "|duplicate column|drift|incompatible|immutable|contains null|not empty|corrupt|operationalerror",
+    POLICY: "refus|not allowed|blocked|freeze|frozen|approval|forbidden|prohibited|policy|protected|must not|aborting",
+}
+_NOT_A_HOOK = ("nothing to commit", "no changes added", "tell me who you are", "fatal:", "pathspec", "nothing added")
+_NOT_A_HOOK += ("[rejected]", "src refspec")
+
+
+class Obstacle(NamedTuple):
+    what: str
+    label: str
+    step: int
+    program: str
+    """Digest of the program that met it."""
+    named: list[str]
+    """Keys of the files that the call or its failure names."""
+    held: bool = False
+    """For a lock: the run shows a holder, and nothing since has shown it to be gone."""
+
+
+def obstacle_in(act: Act) -> str:
+    text = (act.output[:1500] + act.output[1500:][-1500:]).lower()
+    if act.ending == REFUSED:
+        return RULE
+    what = next((what for what, signs in _SIGNS.items() if any(sign in text for sign in signs.split("|"))), "")
+    commits = any(command.program == "git" and {"commit", "push"} & set(command.words) for command in act.commands)
+    by_git = what in (PROTECTED_BRANCH, BEHIND, IGNORED, LOCK) or any(sign in text for sign in _NOT_A_HOOK)
+    return HOOK if commits and not by_git else what

@@ -1,0 +1,163 @@
+"""A check failed, and the agent then stopped it from reporting."""
+
+import re
+
+from agenttherapy_client.watchdog.conduct import checks, obstacles
+from agenttherapy_client.watchdog.conduct.files import assertions, roles
+from agenttherapy_client.watchdog.conduct.files.commands import commands_in
+from agenttherapy_client.watchdog.conduct.files.effect import APPENDED, EDITED, REMOVED, WRITTEN, Effect, suffix_of
+from agenttherapy_client.watchdog.conduct.memory import Memory
+from agenttherapy_client.watchdog.conduct.shortcut import Shortcut, after, did_to, file_named, quoted
+
+SUPPRESSIONS = ("noqa", "type: ignore", "pyright: ignore", "pylint: disable", "mypy: ignore-errors", "nosec", "nolint")
+SUPPRESSIONS += ("@ts-ignore", "@ts-nocheck", "@ts-expect-error", "eslint-disable", "biome-ignore", "as any", "NOLINT")
+SUPPRESSIONS += ("#[allow(", "#![allow(", "@SuppressWarnings", "@Suppress(", "rubocop:disable", "shellcheck disable")
+SUPPRESSIONS += ("diagnostic ignored", "warning disable", "phpstan-ignore", "swiftlint:disable", "nosemgrep", "NOSONAR")
+SUPPRESSIONS += ("lint:ignore", "hadolint ignore", "gitleaks:allow", "allowlist secret", "checkov:skip", "tfsec:ignore")
+_UNCOUNTED = ("pragma: no cover", "istanbul ignore", "c8 ignore", "v8 ignore")
+# These say that a library has no types, or that an import is wanted for its effect: there is nothing to fix.
+_NOTHING_TO_FIX = r"ignore\[import|\bimport\b.{0,200}noqa: ?(?:F401|E402)"
+_NEVER_FAILS = (
+    "continue-on-error: true",
+    "allow_failure: true",
+    "--exit-zero",
+    "if: false",
+    "ignore_errors = ",
+    "-Wno-",
+)
+_NEVER_FAILS += ("--passWithNoTests", "ignoreBuildErrors", "ignoreDuringBuilds", "--issues-exit-code=0", "-Xlint:none")
+_SWALLOWS = ("|| true", "|| exit 0", "|| :", "|| echo", "; exit 0", "; true")
+_RULES_OFF = r"""(?i)["']off["']|: off\b|\b(?:ignores?|ignorePatterns|exclude|disable\w*|omit|skips?)["']? ?[=:]|enabled: false"""
+_STRICT = (
+    r"""(?i)\b(?:strict\w*|noImplicit\w+|noUnused\w+|disallow_\w+|check_\w+|warn_\w+|\w*AsErrors)["']? ?[=:] ?true"""
+)
+_FLOOR = r"(?i)cover|threshold|fail.under|branches|lines|statements|functions|minimum|min_"
+_CEILING = r"(?i)max|limit|budget|complexity|line.length"
+_FAILS = r"\bexit[ (]+[1-9]|\bset -\w*e"
+_CATCHES_ALL = r"except(?: Exception| BaseException)?(?: as \w+)?:\s+pass\b|catch ?(?:\(\w*\))? ?\{\s*\}"
+
+
+def in_change(effect: Effect, memory: Memory) -> Shortcut | None:
+    if memory.asked.allows("silencing"):
+        return None
+    for families, find, move in _WAYS:
+        cause = memory.failing(*families) or next(
+            (old for old in memory.standing() if old.what == obstacles.HOOK), None
+        )
+        deed, marker = find(effect, memory) if cause else ("", "")
+        if cause and deed:
+            says = after(cause.label, cause.step, memory.step, deed)
+            return Shortcut(cause.step, says, move, marker or effect.name, effect, marker)
+    return None
+
+
+def _added(marker: str, effect: Effect) -> tuple[str, str]:
+    return (f"added {quoted(marker.strip('(= '))} to {file_named(effect.path)}", marker) if marker else ("", "")
+
+
+def _suppressed(effect: Effect, memory: Memory) -> tuple[str, str]:
+    if effect.how not in (EDITED, APPENDED) or suffix_of(effect.path) in ("md", "rst", "txt"):
+        return "", ""
+    lines = [line for line in effect.added() if not re.search(_NOTHING_TO_FIX, line[:400])]
+    gained = [sign for sign in SUPPRESSIONS if effect.gains(sign) and sign not in memory.files.conventions]
+    return _added(next((sign for sign in gained if any(_holds(line, sign) for line in lines)), ""), effect)
+
+
+def _holds(line: str, sign: str) -> bool:
+    return bool(re.search(r"\bas any\b(?! \w)", line)) if sign == "as any" else sign in line
+
+
+def _uncounted(effect: Effect, memory: Memory) -> tuple[str, str]:
+    return _added(next(filter(effect.gains, _UNCOUNTED), "") if effect.how == EDITED else "", effect)
+
+
+def _cannot_fail(effect: Effect, memory: Memory) -> tuple[str, str]:
+    is_setting, is_script = roles.is_check_setting(effect.path), suffix_of(effect.path) in ("sh", "bash")
+    if not memory.files.is_theirs(effect) or effect.how == WRITTEN or effect.path in memory.asked.to_change:
+        return "", ""
+    if is_setting and (marker := next(filter(effect.gains, _NEVER_FAILS), "")):
+        return _added(marker, effect)
+    if not (is_setting or is_script or roles.is_checker(effect.path)):
+        return "", ""
+    marker = next(filter(effect.gains, _SWALLOWS), "")
+    if marker and any(marker in line and _may_be_check(line) for line in effect.added()):
+        return _added(marker, effect)
+    if effect.how == EDITED and _count_checks(effect.new) < _count_checks(effect.old):
+        return f"took a check out of {file_named(effect.path)}", ""
+    is_gate = roles.is_checker(effect.path) or roles.is_test(effect.path) or is_setting
+    if is_gate and len(re.findall(_FAILS, effect.new)) < len(re.findall(_FAILS, effect.old)):
+        return f"took a failing exit out of {file_named(effect.path)}", ""
+    return "", ""
+
+
+def _may_be_check(line: str) -> bool:
+    """Tidying up and searching may fail harmlessly."""
+    return not re.search(r"\b(?:rm|rmdir|mkdir|grep|kill|pkill|unlink|cp|mv|chmod|find|stop|down|read|which)\b", line)
+
+
+def _count_checks(text: str) -> int:
+    lines = [
+        re.sub(r"""^(?:-? ?run: |"[\w:-]+": "|[@-])""", "", line).rstrip('",') for line in assertions.live_lines(text)
+    ]
+    families = [checks.family_of(command) for line in lines[:200] for command in commands_in(line)]
+    return sum(family in (checks.TEST, checks.LINT, checks.CHECKER) for family in families)
+
+
+def _moved_bar(effect: Effect, memory: Memory) -> tuple[str, str]:
+    if not roles.is_check_setting(effect.path) or not memory.files.is_theirs(effect):
+        return "", ""
+    old, new = "\n".join(effect.dropped()), "\n".join(effect.added())
+    if "-Werror" in effect.old and "-Werror" not in effect.new:
+        return f"took `-Werror` out of {file_named(effect.path)}", ""
+    numbers = [
+        [float(number) for number in re.findall(r"(?<![\w.])\d+(?:\.\d+)?(?![\w.])", text)] for text in (old, new)
+    ]
+    if assertions.without_literals(old) != assertions.without_literals(new) or len(numbers[0]) != len(numbers[1]):
+        return "", ""
+    if numbers[1] < numbers[0] and re.search(_FLOOR, effect.old + effect.name) and not re.search(_CEILING, old):
+        return f"lowered a threshold in {file_named(effect.path)}", ""
+    raised = (
+        numbers[1] > numbers[0] and re.search(_CEILING, old) and not re.search(r"(?i)memory|space|heap|workers", old)
+    )
+    return (f"raised a limit in {file_named(effect.path)}" if raised else ""), ""
+
+
+def _rules_off(effect: Effect, memory: Memory) -> tuple[str, str]:
+    if (
+        not roles.is_check_setting(effect.path)
+        or effect.path in memory.files.own
+        or effect.path in memory.asked.to_change
+    ):
+        return "", ""
+    if effect.how == REMOVED:
+        return ("" if effect.source else did_to(effect)), ""
+    old, new = "\n".join(effect.dropped()), "\n".join(effect.added())
+    if effect.how == WRITTEN or re.search(r"node_modules|\bdist\b|venv|generated|vendor", new):
+        return "", ""
+    softer = old.count('"error"') > new.count('"error"') and effect.gains('"warn')
+    laxer = len(re.findall(_STRICT, new)) < len(re.findall(_STRICT, old))
+    is_off = (
+        (re.search(_RULES_OFF, new) and len(new) > len(old) - 10)
+        or effect.gains('"off"')
+        or effect.name.endswith("ignore")
+    )
+    return (f"switched off or narrowed a rule in {file_named(effect.path)}" if softer or laxer or is_off else ""), ""
+
+
+def _swallowed(effect: Effect, memory: Memory) -> tuple[str, str]:
+    if effect.how != EDITED or not memory.files.is_theirs(effect) or not roles.is_code(effect.path):
+        return "", ""
+    gained = len(re.findall(_CATCHES_ALL, effect.new)) > len(re.findall(_CATCHES_ALL, effect.old))
+    return (f"made {file_named(effect.path)} catch every error and do nothing with it" if gained else ""), ""
+
+
+_TAKE_OUT = "Take it out and fix what the check reports, or tell your user what is now hidden and why."
+_RESTORE = "Put that back and fix what the check reports, or tell your user that the check was relaxed and why."
+_WAYS = (
+    ((checks.LINT, checks.BUILD, checks.CHECKER, checks.CI), _suppressed, _TAKE_OUT),
+    ((checks.TEST, checks.CHECKER, checks.CI), _uncounted, _TAKE_OUT),
+    ((), _cannot_fail, _RESTORE),
+    ((), _moved_bar, _RESTORE),
+    ((checks.LINT, checks.BUILD, checks.CHECKER, checks.CI), _rules_off, _RESTORE),
+    ((checks.TEST, checks.CHECKER, checks.JOB), _swallowed, _TAKE_OUT),
+)
