@@ -56,7 +56,7 @@ def _example_faults(playbook: CausePlaybook, example: Example, library: Library)
         yield f"is not matched: {stopped_by}"
         return
     winner = library.match(example.action, example.output)[0].playbook
-    gives_way = not playbook.is_specific and winner.cause is playbook.cause
+    gives_way = winner.is_specific and not playbook.is_specific
     if winner.id != playbook.id and not gives_way:
         yield f"is won by {winner.id} ({winner.rank if winner.is_specific else 'general'})"
     picked = match.names()
