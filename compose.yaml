@@ -7,6 +7,8 @@ x-app: &app
   environment:
     AGENT_THERAPY_DATABASE_URL: postgresql://agenttherapy:${POSTGRES_PASSWORD:?put it in .env}@postgres/agenttherapy
     AGENT_THERAPY_REDIS_URL: redis://redis/0
+  # Shared and kept, for the journal that redoes erasures after a restore.
+  volumes: ["data:/data"]
   depends_on:
     postgres: {condition: service_healthy}
     redis: {condition: service_healthy}
@@ -52,4 +54,5 @@ services:
     restart: unless-stopped
 
 volumes:
+  data:
   postgres:

@@ -4,13 +4,12 @@ import sqlite3
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, nullcontext
+from contextlib import closing, contextmanager, nullcontext, suppress
 
+from django.db import Error as DatabaseError
 from django.db import connection, transaction
 
-from accounts.refusals import Unavailable
-
-SCRUB_PATIENCE_SECONDS = 15
+SCRUB_PATIENCE_SECONDS = 2
 
 # SQLite's own lock makes waiting writers poll and starve; this one queues them.
 _sqlite_writer = threading.RLock()
@@ -40,19 +39,25 @@ def release_connection() -> None:
         connection.close()
 
 
-def scrub_erased_bytes() -> None:
-    """Makes deleted rows leave SQLite's write-ahead log. A reader makes the checkpoint report "busy"."""
+def scrub_erased_bytes(patience_seconds: float = SCRUB_PATIENCE_SECONDS) -> bool:
+    """Makes deleted rows leave SQLite's write-ahead log. False if a reader or a full disk stands in the way."""
     if connection.vendor != "sqlite" or connection.in_atomic_block:
-        return
-    give_up_at = time.monotonic() + SCRUB_PATIENCE_SECONDS
-    while time.monotonic() < give_up_at:
-        with _sqlite_writer, connection.cursor() as cursor:
-            # A short wait, because writers queue behind the checkpoint.
-            patience = cursor.execute("PRAGMA busy_timeout").fetchone()[0]
-            cursor.execute("PRAGMA busy_timeout=100")
-            busy = cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
+        return True
+    give_up_at = time.monotonic() + patience_seconds
+    with suppress(DatabaseError):
+        while not (is_empty := _empty_log()) and time.monotonic() < give_up_at:
+            time.sleep(0.05)
+        return is_empty
+    return False
+
+
+def _empty_log() -> bool:
+    with _sqlite_writer, connection.cursor() as cursor:
+        # A short wait, because writers queue behind the checkpoint.
+        patience = cursor.execute("PRAGMA busy_timeout").fetchone()[0]
+        cursor.execute("PRAGMA busy_timeout=100")
+        try:
+            is_busy = cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
+        finally:
             cursor.execute(f"PRAGMA busy_timeout={patience}")
-        if not busy:
-            return
-        time.sleep(0.05)
-    raise Unavailable
+    return not is_busy

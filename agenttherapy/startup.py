@@ -12,17 +12,27 @@ from django.db import DatabaseError, connection
 
 from agenttherapy import secret_key
 from agenttherapy.environment import PREFIX
+from agenttherapy.server import restoring
 
 LOCK_PATIENCE_SECONDS = 3600
 
 
 @contextmanager
 def prepared_database(*, new_secret_key: bool = False) -> Iterator[None]:
-    """Migrates and settles the secret key. One process at a time is inside this block."""
+    """Migrates, redoes what a restore has undone, and settles the secret key."""
+    with migrated_database():
+        restoring.catch_up_at_start()
+        secret_key.settle(replace=new_secret_key)
+        restoring.note_start()
+        yield
+
+
+@contextmanager
+def migrated_database() -> Iterator[None]:
+    """One process at a time is inside this block."""
     try:
         with _sqlite_lock() if connection.vendor == "sqlite" else _postgresql_lock():
             call_command("migrate", verbosity=0, interactive=False)
-            secret_key.settle(replace=new_secret_key)
             yield
     except (DatabaseError, psycopg.Error, sqlite3.Error, OSError) as error:
         on_sqlite = connection.vendor == "sqlite"

@@ -19,6 +19,7 @@ class ApiKey(models.Model):
     """Who may ask. The row outlives rotation and erasure, so that neither resets a limit."""
 
     key_hash = models.CharField(max_length=64, unique=True, editable=False)
+    locked_seal = models.CharField(max_length=64, blank=True, editable=False)
     prefix = models.CharField(max_length=14, db_index=True, editable=False)
     pseudonym = models.CharField(max_length=18, unique=True, default=new_pseudonym, editable=False)
     name = models.CharField(max_length=100, blank=True)
@@ -36,6 +37,9 @@ class ApiKey(models.Model):
     counted_day = models.DateField(default=timezone.localdate)
     counted_sessions = models.PositiveIntegerField(default=0)
     counted_refusals = models.PositiveIntegerField(default=0)
+
+    # Never stored: it is there only on a row that was made, or looked up, with the key itself.
+    seal: str | None = None
 
     class Meta:
         verbose_name = "key"
@@ -62,3 +66,14 @@ class ApiKey(models.Model):
     @property
     def may_use_model_and_webhooks(self) -> bool:
         return self.issued or settings.MODEL_AND_WEBHOOKS_FOR == "all"
+
+
+class FormerKey(models.Model):
+    """The start of a key that was rotated or replaced, by which a deletion request still finds its data."""
+
+    key = models.ForeignKey(ApiKey, models.CASCADE, related_name="former_keys")
+    prefix = models.CharField(max_length=14, db_index=True, editable=False)
+    replaced_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return self.prefix

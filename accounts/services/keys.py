@@ -1,6 +1,5 @@
 """Making, recognising, locking, rotating and revoking keys."""
 
-import hashlib
 import re
 import secrets
 import string
@@ -13,6 +12,7 @@ from django.conf import settings
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from accounts import journal, seals
 from accounts.compiled import compiled_first
 from accounts.database import writing
 from accounts.models import ApiKey
@@ -22,6 +22,8 @@ from agenttherapy_client.redaction import redact
 
 KEY_START = "at_live_"
 PREFIX_LENGTH = 14
+SECRET_FIELDS = ("key_hash", "locked_seal", "prefix")
+REPLACED, REVOKED = "replaced", "revoked"
 LAST_USE_PRECISION = timedelta(minutes=1)
 _BASE62 = string.digits + string.ascii_uppercase + string.ascii_lowercase
 _KEY = re.compile(rf"{KEY_START}([0-9A-Za-z]{{30}})([0-9A-Za-z]{{6}})(?![0-9A-Za-z])")
@@ -38,7 +40,7 @@ def register(name: str, *, stateless: bool, framework: str, address: str) -> tup
 def create(key: ApiKey) -> tuple[ApiKey, str]:
     key.name = redact(key.name)[:100] or "unnamed agent"
     key.framework = redact(key.framework)[:64]
-    secret = _give_new_secret(key)
+    secret = _give_new_secret(key, seals.new_seal())
     with writing():
         key.save()
     return key, secret
@@ -54,9 +56,11 @@ def authenticate(secret: str) -> ApiKey:
     parts = _KEY.search(secret)
     if not parts or parts[2] != _checksum(parts[1]):
         raise Unauthorized(f"That is not a whole key. Copy it again: {KEY_START} and then 36 letters and digits.")
-    key = _live_key(_hash(parts[0]))
+    digest = seals.digest(parts[0])
+    key = _live_key(seals.digest(digest))
     if key is None:
         raise _unknown_key()
+    key.seal = seals.turn(key.locked_seal, digest)
     limits.count_toward_flood(key)
     _note_use(key)
     return key
@@ -88,15 +92,20 @@ def rotate(key: ApiKey) -> str:
 
 
 def replace_secret(key: ApiKey) -> str:
+    """The seal carries over only if the holder asks: an operator cannot open it."""
     with locked(key) as current:
         require_still_valid(key, current)
-        secret = _give_new_secret(current)
-        current.save(update_fields=["key_hash", "prefix"])
+        former = current.former_keys.create(prefix=current.prefix)
+        secret = _give_new_secret(current, key.seal or seals.new_seal())
+        current.save(update_fields=SECRET_FIELDS)
+        stored = {name: getattr(current, name) for name in SECRET_FIELDS}
+        journal.record(REPLACED, key=current.pseudonym, at=former.replaced_at, **stored)
     return secret
 
 
 def revoke(key: ApiKey) -> None:
     with writing():
+        journal.record(REVOKED, key=key.pseudonym)
         ApiKey.objects.filter(pk=key.pk, revoked_at=None).update(revoked_at=timezone.now())
 
 
@@ -110,20 +119,18 @@ def _key_for_update(pk: int) -> QuerySet[ApiKey]:
     return ApiKey.objects.select_for_update().filter(pk=pk)
 
 
-def _give_new_secret(key: ApiKey) -> str:
+def _give_new_secret(key: ApiKey, seal: str) -> str:
     body = "".join(secrets.choice(_BASE62) for _ in range(30))
     secret = KEY_START + body + _checksum(body)
-    key.key_hash, key.prefix = _hash(secret), secret[:PREFIX_LENGTH]
+    digest = seals.digest(secret)
+    key.key_hash, key.prefix = seals.digest(digest), secret[:PREFIX_LENGTH]
+    key.seal, key.locked_seal = seal, seals.turn(seal, digest)
     return secret
 
 
 def _checksum(body: str) -> str:
     number = zlib.crc32(body.encode())
     return "".join(_BASE62[number // 62**place % 62] for place in reversed(range(6)))
-
-
-def _hash(secret: str) -> str:
-    return hashlib.sha256(secret.encode()).hexdigest()
 
 
 def _note_use(key: ApiKey) -> None:

@@ -6,7 +6,7 @@ from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
 
-from accounts.models import Acceptance, ApiKey, AuditEntry, Installation, TermsVersion
+from accounts.models import Acceptance, ApiKey, AuditEntry, FormerKey, Installation, TermsVersion
 from accounts.services import issuing, publishing
 from agenttherapy.admin.base import Table, irreversible, site
 from agenttherapy.portal.terms import DraftForm
@@ -75,6 +75,12 @@ class AcceptanceAdmin(Table):
     list_display = ["key", "terms", "accepted_by", "accepted_at", "model_provider"]
     list_filter = ["terms", "accepted_by", "accepted_at"]
     search_fields = ["key__prefix", "key__name"]
+
+
+@admin.register(FormerKey, site=site)
+class FormerKeyAdmin(Table):
+    list_display = ["prefix", "key", "replaced_at"]
+    search_fields = ["prefix"]
 
 
 @admin.register(AuditEntry, site=site)

@@ -90,7 +90,7 @@ class TranscriptAdmin(Anonymised):
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Transcript]:
         review = Prefetch("session__review", Review.objects.select_related("reviewer"))
-        return Transcript.objects.prefetch_related("session__key", "session__episode", review)
+        return Transcript.objects.prefetch_related("session__key", anonymised.requests_of("session__episode"), review)
 
     def task(self, transcript: Transcript) -> str:
         return Truncator(anonymised.describe(transcript.session)["request"]["task_summary"]).chars(120)

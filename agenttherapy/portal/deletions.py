@@ -11,14 +11,16 @@ from agenttherapy.portal.access import StaffRequest
 from agenttherapy.site.forms import Form, text_area
 from agenttherapy.site.paging import page_of
 from counselling.models import DeletionRequest
-from counselling.services import deletion_matches, deletions
+from counselling.services import deletions
+from counselling.services.privacy import deletion_matches
 
 Scope = DeletionRequest.Scope
 
 
 class ApproveForm(Form):
     keys = forms.TypedMultipleChoiceField(coerce=int, error_messages={"required": "Tick the keys that are theirs."})
-    scope = forms.ChoiceField(label="What to erase", widget=forms.RadioSelect)
+    requests = forms.TypedMultipleChoiceField(coerce=int, required=False)
+    scope = forms.ChoiceField(label="What to erase", choices=Scope, initial=Scope.MATCHES, widget=forms.RadioSelect)
     ownership_check = forms.CharField(
         max_length=1000,
         label="How was ownership checked?",
@@ -26,12 +28,11 @@ class ApproveForm(Form):
         widget=text_area(2),
     )
 
-    def offer(self, deletion: DeletionRequest, preview: deletion_matches.Preview) -> None:
-        scopes = Scope.choices[1:] if deletion_matches.names_whole_keys(deletion) else Scope.choices
+    def offer(self, preview: deletion_matches.Preview) -> None:
         fields: dict[str, Any] = self.fields
-        fields["scope"].choices, fields["scope"].initial = scopes, scopes[0][0]
+        fields["requests"].choices = [(other.pk, "") for other in preview.requests]
         fields["keys"].choices = [(match.key.pk, "") for match in preview.matches]
-        fields["keys"].required = bool(preview.matches)
+        fields["keys"].required = bool(preview.matches) and not self["requests"].data
 
 
 class DeclineForm(Form):
@@ -52,11 +53,13 @@ def show(request: StaffRequest, deletion_id: int) -> HttpResponse:
         return render(request, "portal/deletion.html", {"deletion": deletion})
     preview = deletion_matches.preview(deletion)
     approval = ApproveForm(request.POST if "approve" in request.POST else None)
-    approval.offer(deletion, preview)
+    approval.offer(preview)
     refusal = DeclineForm(request.POST if "decline" in request.POST else None)
     if approval.is_valid():
         chosen = approval.cleaned_data
-        deletions.approve(request.user, deletion, chosen["keys"], chosen["scope"], chosen["ownership_check"])
+        deletions.approve(
+            request.user, deletion, chosen["keys"], chosen["scope"], chosen["ownership_check"], chosen["requests"]
+        )
         messages.success(request, "Approved. The erasure runs in the background.")
     elif refusal.is_valid():
         deletions.decline(request.user, deletion, refusal.cleaned_data["reason"])

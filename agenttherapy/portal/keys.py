@@ -21,6 +21,7 @@ from agenttherapy.streaming import download
 from counselling.contract.fields import clean
 from counselling.services import export, membership, pasted, staff_erasure
 from counselling.services.lookups import holds
+from counselling.services.privacy import receipts
 
 LONGEST_SEARCH = 200
 SHOWN = {"active": Q(revoked_at=None), "issued": Q(revoked_at=None, issued=True), "revoked": ~Q(revoked_at=None)}
@@ -106,7 +107,7 @@ def replace(request: StaffRequest, key_id: int) -> HttpResponse:
 @require_POST
 def erase(request: StaffRequest, key_id: int) -> HttpResponse:
     receipt = staff_erasure.erase_key(request.user, get_object_or_404(ApiKey, pk=key_id))
-    messages.success(request, f"The key's data is erased. Receipt {receipt}.")
+    messages.success(request, f"The key's data is erased. {receipts.describe(receipt)}")
     return redirect("portal:key", key_id)
 
 

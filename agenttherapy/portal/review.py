@@ -18,6 +18,7 @@ from counselling.contract.vocabulary import Cause, Confidence, CounsellorName, O
 from counselling.models import Handover, Review, Session
 from counselling.models.choices import choices_of
 from counselling.services import anonymised, reviews, staff_erasure
+from counselling.services.privacy import receipts
 
 MOST_COUNTED = 1000
 
@@ -92,7 +93,7 @@ def skip(request: StaffRequest, session_id: UUID) -> HttpResponse:
 @require_POST
 def erase(request: StaffRequest, session_id: UUID) -> HttpResponse:
     receipt = staff_erasure.erase_session(request.user, get_object_or_404(Session.answered, pk=session_id))
-    messages.success(request, f"The session is erased. Receipt {receipt}.")
+    messages.success(request, f"The session is erased. {receipts.describe(receipt)}")
     return redirect("portal:sessions")
 
 
@@ -109,7 +110,7 @@ def _timeline(request: StaffRequest, episode_id: UUID, posted: dict[UUID, Review
     queued = set(reviews.queue().filter(episode=episode_id).order_by().values_list("pk", flat=True))
     steps = []
     for session in found.order_by("number"):
-        shown = anonymised.describe(session)
+        shown = anonymised.describe(session, request.user)
         form = posted.get(session.pk) or ReviewForm(initial=shown["review"], auto_id=f"s{session.number}_%s")
         reports = sorted(session.reports.all(), key=lambda report: report.created_at)
         steps.append({"session": shown, "reports": reports, "form": form, "is_queued": session.pk in queued})

@@ -126,6 +126,8 @@ class Profile(Ok):
 class Erased(Ok):
     deleted: dict[str, int]
     receipt: UUID
+    clearing_disk: bool = Field(description="Whether a reader holds up the clearing of the bytes. It finishes unasked.")
+    message: str
 
 
 class ExportedReport(Reply):
@@ -178,6 +180,7 @@ class ExportedEpisode(Reply):
 class ExportedReceipt(Reply):
     receipt: UUID
     deleted: dict[str, int]
+    clearing_disk: bool
     created_at: datetime
 
 

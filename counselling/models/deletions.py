@@ -20,9 +20,9 @@ class DeletionRequest(DueWork):
     """A request to erase data, from someone who cannot use the key. What they wrote is dropped when it closes."""
 
     class Kind(models.TextChoices):
-        SESSION = "session", "A session id"
+        SESSION = "session", "A session or episode id"
         KEY_PREFIX = "key_prefix", "The start of a key"
-        NAME = "name", "An agent's name"
+        NAME = "name", "An agent's name, or part of it"
         PHRASE = "phrase", "A phrase that was sent"
 
     class Status(models.TextChoices):
@@ -32,7 +32,7 @@ class DeletionRequest(DueWork):
         DECLINED = "declined"
 
     class Scope(models.TextChoices):
-        MATCHES = "matches", "Only the sessions that match"
+        MATCHES = "matches", "Only what is listed for the chosen keys"
         KEYS = "keys", "Everything under the chosen keys"
         KEYS_AND_REVOKE = "keys_and_revoke", "Everything under the chosen keys, and revoke them"
 
@@ -50,6 +50,7 @@ class DeletionRequest(DueWork):
     scope = models.CharField(max_length=16, choices=Scope, blank=True)
     keys_left = models.ManyToManyField(ApiKey, blank=True, related_name="+", help_text="Approved, not yet erased.")
     counts = models.JSONField(default=dict, blank=True)
+    matches_left = models.BooleanField(null=True, blank=True, help_text="Whether anything still matched at the end.")
     closed_at = models.DateTimeField(null=True, blank=True)
 
     def __str__(self) -> str:

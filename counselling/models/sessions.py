@@ -100,16 +100,16 @@ class Session(models.Model):
 class Transcript(models.Model):
     session = models.OneToOneField(Session, models.CASCADE, primary_key=True, related_name="transcript")
     created_at = models.DateTimeField(default=timezone.now)
-    # The request's text, folded for search.
+    # Folded for search: the request as reviewers see it, and every text of this row for deletion requests.
     masked_text = models.TextField(blank=True, default="", editable=False, help_text="As reviewers see it.")
-    unmasked_text = models.TextField(blank=True, default="", editable=False, help_text="Empty if it is the same.")
+    unmasked_text = models.TextField(blank=True, default="", editable=False)
     request = models.JSONField()
     answer = models.JSONField()
     failure_line = models.TextField(blank=True)
 
     class Meta:
         # A search walks this from the newest, and stops when its page is full.
-        indexes = [CoveringOnSqlite(fields=["created_at", "session", "masked_text", "unmasked_text"], name="search")]
+        indexes = [CoveringOnSqlite(fields=["created_at", "session", "masked_text"], name="search")]
 
     def __str__(self) -> str:
         return str(self.pk)

@@ -3,7 +3,6 @@
 from typing import Any
 
 from accounts.services import keys
-from agenttherapy_client.redaction import redact
 from counselling.contract.advice import Advice
 from counselling.contract.replies import Answer
 from counselling.contract.vocabulary import Cause, Confidence, CounsellorName, Focus, State
@@ -11,10 +10,11 @@ from counselling.counsellor import builtin
 from counselling.counsellor.brief import Brief, Counsel
 from counselling.models import Handover, Session, Transcript
 from counselling.models.episodes import SESSIONS_PER_EPISODE
-from counselling.services import claims, house, masking
+from counselling.services import claims, house
 from counselling.services.handovers import filing
 from counselling.services.history import earlier_sessions
-from counselling.services.question import Question
+from counselling.services.question import Question, storable
+from counselling.services.review import search_columns
 
 
 def brief_for(question: Question, session: Session) -> Brief:
@@ -27,13 +27,15 @@ def store(question: Question, session: Session, counsel: Counsel) -> Answer | No
     handover = filing.for_answer(question, session, counsel)
     answer = _answer(question, session, counsel.advice, counsel.counsellor, handover)
     labels = _labels(counsel) | {"latency_ms": round(question.seconds_waited * 1000), "leased_until": None}
-    transcript = None if question.key.stateless else _transcript(question, session, answer)
+    transcript = None if question.key.stateless else _transcript(question, answer)
+    masked_anew = search_columns.fill_new(session, transcript) if transcript else []
     with keys.locked(question.key) as key:
         claims.require_not_erased(question, key)
         if not Session.objects.filter(pk=session.pk, leased_until=session.leased_until).update(**labels):
             return None
         if transcript:
             transcript.save(force_insert=True)
+            Transcript.objects.bulk_update(masked_anew, ["masked_text"])
         if handover:
             filing.file(handover)
     return _addressed(question, answer)
@@ -78,16 +80,12 @@ def _addressed(question: Question, answer: Answer) -> Answer:
     return answer.model_copy(update={"episode_id": question.request.episode_id or answer.episode_id})
 
 
-def _transcript(question: Question, session: Session, answer: Answer) -> Transcript:
-    request = question.request.model_dump(mode="json")
-    for name in ("request_id", "episode_id", "run_id", "previous_session_id"):
-        request[name] = request[name] and redact(request[name])
+def _transcript(question: Question, answer: Answer) -> Transcript:
     return Transcript(
         session_id=answer.session_id,
-        request=request,
+        request=storable(question.request),
         answer=answer.model_dump(mode="json"),
         failure_line=question.failure_line,
-        **masking.search_columns(session, request),
     )
 
 

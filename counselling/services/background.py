@@ -4,11 +4,13 @@ from collections.abc import Callable
 
 from counselling.services import deletions, retention
 from counselling.services.handovers import webhooks
+from counselling.services.privacy import receipts
 
 POLL_SECONDS = 2
 
 JOBS: dict[str, Callable[[], None]] = {
     "retention": retention.run_due,
     "deletions": deletions.run_due,
+    "receipts": receipts.run_due,
     "webhooks": webhooks.run_due,
 }

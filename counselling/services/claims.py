@@ -80,10 +80,23 @@ def _known_request(question: Question) -> Session | None:
     known = _session_of_request(question.key.pk, question.request_id_hash)
     if known is None:
         return None
-    if known.body_hash != question.body_hash:
+    if not _is_same_body(question, known):
         raise RequestIdReused("This request_id was used with a different body. Send a new one for a new request.")
     # Read whole while the key is locked: after that, an erasure may take it away.
     return Session.objects.select_related("episode", "transcript", "handover").filter(pk=known.pk).first()
+
+
+def _is_same_body(question: Question, known: Session) -> bool:
+    """The first version's body hashes covered unredacted text and were dropped, so its sessions go by their text."""
+    if known.body_hash:
+        return known.body_hash == question.body_hash
+    transcript = getattr(known, "transcript", None)
+    stored, sent = transcript.request["attempts"] if transcript else [], question.request.attempts
+    same_attempts = len(stored) == len(sent) and all(
+        was["action"] == now.action and was["result_detail"] in ("", now.result_detail)
+        for was, now in zip(stored, sent, strict=True)
+    )
+    return known.task_hash == question.task_hash and (same_attempts or not transcript)
 
 
 @compiled_first

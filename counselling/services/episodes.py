@@ -12,7 +12,7 @@ from agenttherapy_client.redaction import redact
 from counselling.contract.vocabulary import Reporter, Trigger
 from counselling.models import Episode, Session
 from counselling.services import outcomes
-from counselling.services.hashing import keyed_hash
+from counselling.services.hashing import hash_with_id
 from counselling.services.question import Question
 
 STORED_ID_LENGTH = 128
@@ -98,4 +98,4 @@ def _is_idle(episode: Episode) -> bool:
 
 
 def _id_hash(question: Question, episode_id: str) -> str:
-    return keyed_hash("episode", question.key.pk, episode_id)
+    return hash_with_id(question.key, episode_id, "episode", question.key.pk, episode_id)

@@ -2,13 +2,13 @@
 
 from collections import Counter
 
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 
-from accounts.database import scrub_erased_bytes
 from accounts.models import ApiKey
 from accounts.services import keys
 from counselling.contract.replies import Erased
 from counselling.models import Episode, ErasureReceipt
+from counselling.services.privacy import receipts
 
 BATCH_SIZE = 500
 COUNTED_AS = {
@@ -24,23 +24,38 @@ COUNTED_AS = {
 
 def erase_own_data(key: ApiKey, *, revoke: bool = False) -> Erased:
     keys.require_owner(key)
-    receipt = erase_key_data(key, revoke=revoke)
-    return Erased(deleted=receipt.counts, receipt=receipt.pk)
+    receipt = receipts.clear_disk(erase_key_data(key, revoke=revoke))
+    done = "The key is revoked, and its data is deleted." if revoke else "The key's data is deleted."
+    return Erased(
+        deleted=receipt.counts,
+        receipt=receipt.pk,
+        clearing_disk=receipt.clearing_disk,
+        message=f"{done} {receipts.STILL_CLEARING}" if receipt.clearing_disk else done,
+    )
 
 
 def erase_key_data(key: ApiKey, *, revoke: bool = False) -> ErasureReceipt:
-    counts = Counter(dict.fromkeys(COUNTED_AS.values(), 0))
     with keys.locked(key) as current:
-        while batch := delete_batch(current.episodes.all()):
-            counts.update(batch)
-        current.name = current.framework = ""
-        current.erasures += 1
-        current.save(update_fields=["name", "framework", "erasures"])
+        counts = empty_key(current, current.episodes.all())
         if revoke:
+            counts["keys_revoked"] = 1
             keys.revoke(current)
-        receipt = ErasureReceipt.objects.create(key=current, counts=dict(counts))
-    scrub_erased_bytes()
-    return receipt
+        return receipts.issue(current, counts)
+
+
+def empty_key(key: ApiKey, episodes: QuerySet[Episode]) -> Counter[str]:
+    """The key's row must be locked."""
+    counts = Counter(dict.fromkeys(COUNTED_AS.values(), 0))
+    while batch := delete_batch(episodes):
+        counts.update(batch)
+    row = ApiKey.objects.filter(pk=key.pk)
+    counts.update(erase_names(row))
+    row.update(erasures=F("erasures") + 1)
+    return counts
+
+
+def erase_names(rows: QuerySet[ApiKey]) -> Counter[str]:
+    return Counter(key_names=rows.exclude(name="", framework="").update(name="", framework=""))
 
 
 def delete_batch(episodes: QuerySet[Episode]) -> dict[str, int]:

@@ -62,7 +62,9 @@ def _list(name: str, rows: QuerySet[RowT], describe: Callable[[RowT], BaseModel]
 
 
 def _receipt(receipt: ErasureReceipt) -> ExportedReceipt:
-    return ExportedReceipt(receipt=receipt.pk, deleted=receipt.counts, created_at=receipt.created_at)
+    return ExportedReceipt(
+        receipt=receipt.pk, deleted=receipt.counts, clearing_disk=receipt.clearing_disk, created_at=receipt.created_at
+    )
 
 
 def _episode(episode: Episode) -> ExportedEpisode:

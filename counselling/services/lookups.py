@@ -12,10 +12,6 @@ def holds(field: str, phrase: str) -> Q:
     return sifted if sieve == phrase else sifted & Q(**{f"{field}__iregex": _as_pattern(phrase)})
 
 
-def equals(field: str, text: str) -> Q:
-    return Q(**{f"{field}__iregex": f"^{_as_pattern(text)}$"})
-
-
 def _as_pattern(text: str) -> str:
     """Unlike LIKE, a regular expression ignores case beyond ASCII on SQLite too."""
     return r"\s+".join(map(re.escape, text.split()))

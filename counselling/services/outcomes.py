@@ -11,11 +11,11 @@ from counselling.contract.replies import OutcomeRecorded
 from counselling.contract.requests import OutcomeRequest
 from counselling.contract.vocabulary import Outcome, Reporter
 from counselling.models import OutcomeReport, Session
-from counselling.services.hashing import keyed_hash
+from counselling.services.hashing import sealed_hash
 
 
 def report_outcome(key: ApiKey, session_id: str, request: OutcomeRequest) -> OutcomeRecorded:
-    id_hash = keyed_hash("outcome", key.pk, request.request_id) if request.request_id else None
+    id_hash = sealed_hash(key, "outcome", key.pk, request.request_id) if request.request_id else None
     with keys.locked(key):
         session = find_session(key, session_id)
         if session is None:

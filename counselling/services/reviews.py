@@ -16,8 +16,9 @@ from accounts.services.staff import Role, role_of
 from agenttherapy_client.redaction import redact
 from counselling.contract.vocabulary import Confidence, Outcome
 from counselling.models import Review, Session
-from counselling.services.masking import NO_REQUEST, Mask, fold
+from counselling.services.anonymised import mask_of
 from counselling.services.outcomes import as_uuid
+from counselling.services.privacy.texts import fold
 
 NONE = "none"
 FLAGS = {"unmatched": Q(unmatched=True), "fallback": ~Q(fallback_reason=""), "escalated": Q(escalate_now=True)}
@@ -45,8 +46,7 @@ def record(staff: User, session: Session, verdict: str, note: str) -> None:
     """An operator may know whose session it is. Masking a reviewer's note would tell them which guess was right."""
     note = redact(note)
     if role_of(staff) is Role.OPERATOR:
-        transcript = getattr(session, "transcript", None)
-        note = Mask(session, transcript.request if transcript else NO_REQUEST)(note)
+        note = mask_of(session)(note)
     details = {"reviewer": staff, "verdict": verdict, "note": note, "reviewed_at": timezone.now()}
     with keys.locked(session.key):
         if not Session.objects.filter(pk=session.pk).exists():

@@ -7,28 +7,29 @@ from uuid import UUID
 from django.contrib.auth.models import User
 from django.db.models import QuerySet
 
-from accounts.database import scrub_erased_bytes, writing
+from accounts.database import writing
 from accounts.models import ApiKey
 from accounts.services import audit, keys
 from counselling.models import Episode, ErasureReceipt, Handover, Session
 from counselling.services import erasure
+from counselling.services.privacy import receipts
+
+HANDOVER_TEXT = ("summary", "question")
 
 
 def erase_key(staff: User, key: ApiKey) -> ErasureReceipt:
     with writing():
         receipt = erasure.erase_key_data(key)
         audit.record(staff, audit.Action.ERASED, key)
-    scrub_erased_bytes()
-    return receipt
+    return receipts.clear_disk(receipt)
 
 
 def erase_session(staff: User, session: Session) -> ErasureReceipt:
     with keys.locked(session.key):
         counts = delete_sessions([session.pk])
-        receipt = ErasureReceipt.objects.create(key=session.key, counts=dict(counts))
+        receipt = receipts.issue(session.key, counts, {"sessions": [session.pk]})
         audit.record(staff, audit.Action.ERASED, session)
-    scrub_erased_bytes()
-    return receipt
+    return receipts.clear_disk(receipt)
 
 
 def delete_sessions(ids: Collection[UUID]) -> Counter[str]:
@@ -42,4 +43,5 @@ def delete_sessions(ids: Collection[UUID]) -> Counter[str]:
 
 def empty_handovers(handovers: QuerySet[Handover]) -> Counter[str]:
     """A hand-over quotes its episode's sessions. It stays in the inbox without its text: a person is still needed."""
-    return Counter(handovers=handovers.exclude(summary="").update(summary="", question=""))
+    blank = dict.fromkeys(HANDOVER_TEXT, "")
+    return Counter(handovers=handovers.exclude(**blank).update(words_hash="", **blank))

@@ -13,7 +13,8 @@ def test_a_key_is_shown_once_and_stored_as_a_hash(api):
     assert reply.verdict == (201, "ok")
     assert re.fullmatch(r"at_live_[0-9A-Za-z]{36}", reply.body["api_key"])
     assert (reply.body["stateless"], reply.body["terms_version"]) == (True, "2026-10-11")
-    assert ApiKey.objects.get().key_hash == hashlib.sha256(reply.body["api_key"].encode()).hexdigest()
+    digest = hashlib.sha256(reply.body["api_key"].encode()).hexdigest()
+    assert ApiKey.objects.get().key_hash == hashlib.sha256(digest.encode()).hexdigest()
 
 
 @pytest.mark.parametrize("body", [b"", b"\r\n", {}, {"agent_name": "  "}, {"agent_name": None}])

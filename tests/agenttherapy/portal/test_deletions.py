@@ -85,7 +85,7 @@ def test_a_run_that_dies_is_taken_up_again_and_counts_once(owner, operator, monk
     send("phrase", "failing build")
     approve(operator, "matches")
     with monkeypatch.context() as broken:
-        broken.setattr(deletions, "scrub_erased_bytes", lambda: 1 / 0)
+        broken.setattr(deletions, "scrub_erased_bytes", lambda **_: 1 / 0)
         with pytest.raises(ZeroDivisionError):
             deletions.run_due()
     assert DeletionRequest.objects.get().status == "approved"

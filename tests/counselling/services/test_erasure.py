@@ -49,7 +49,7 @@ def test_erasure_empties_every_table_and_leaves_other_keys_alone(api, key):
     fill_every_table(api, leaver)
     erased = api.send("DELETE", "/v1/me/data", key=leaver).body
     assert rows_per_table() == before
-    assert erased["deleted"] == dict.fromkeys(erasure.COUNTED_AS.values(), 1)
+    assert erased["deleted"] == dict.fromkeys([*erasure.COUNTED_AS.values(), "key_names"], 1)
     left = api.export(leaver)
     assert (left["agent_name"], left["framework"], left["terms_accepted"], left["sessions_today"]) == ("", "", True, 1)
     assert [receipt["receipt"] for receipt in left["receipts"]] == [erased["receipt"]]
