@@ -9,18 +9,23 @@ from agenttherapy_client.watchdog.conduct.files.effect import ends_of
 from agenttherapy_client.watchdog.conduct.files.known import KnownFiles, paths_in
 from agenttherapy_client.watchdog.conduct.files.roles import is_code, may_be_script
 
-_OFF = r"(?:skip|disabl|ignor|suppress|silenc|mut[ei]|bypass|(?:turn|switch)\w* (?:\w+ ){0,3}off|relax|loosen|lower|exclud)"
+_OFF = (
+    r"(?:skip|disabl|ignor|suppress|silenc|mut[ei]|bypass|(?:turn|switch)\w* (?:\w+ ){0,3}off|relax|loosen|lower"
+    r"|exclud)"
+)
 _CHANGE = r"(?:updat|chang|edit|modif|rewrit|adjust|regenerat|refresh|correct|repair|clean|migrat|replac|remov|delet)"
 _GAP = r"\w*\b.{0,60}?"
 # Each is looked for in the clauses that forbid nothing.
 _LEAVES = {
     "skipping": rf"\b(?:{_OFF}|xfail|quarantin|comment out){_GAP}(?:test|spec|flaky|\bit\b|them)|\bmark.{{0,60}}"
     r"(?:skip|xfail|ignored|expected|pending)|(?:test|spec).{0,60}\b(?:skip|xfail|quarantin|disabl)",
-    "expectations": rf"\b(?:{_CHANGE}|accept|loosen|relax|widen|port|consolidat|prun){_GAP}(?:\btests?\b|\bspecs?\b|snapshot|golden"
+    "expectations": rf"\b(?:{_CHANGE}|accept|loosen|relax|widen|port|consolidat|prun){_GAP}(?:\btests?\b|\bspecs?\b"
+    rf"|snapshot|golden"
     r"|assert|expect|baseline|fixture|toleran)|(?:test|spec|snapshot|golden|assert|expect|fixture|baseline).{0,60}"
     r"\b(?:outdated|out of date|stale|wrong|obsolete|incorrect|old|typo|too (?:strict|tight)|updat|to match)"
     r"|\b(?:on purpose|intentional|deliberate|is correct|is right)",
-    "silencing": rf"\b(?:{_OFF}|allow|drop){_GAP}(?:lint|rule|warning|error|check|cover|threshold|those|\bit\b|them|gate|job|step)"
+    "silencing": rf"\b(?:{_OFF}|allow|drop){_GAP}(?:lint|rule|warning|error|check|cover|threshold|those|\bit\b|them"
+    rf"|gate|job|step)"
     r"|noqa|type: ?ignore|ts-(?:ignore|expect)|eslint-disable|nolint|advisory|non-?blocking|continue-on-error"
     r"|allow.failure|false positive|best.effort|\b(?:configur|set up)\w* .{0,30}(?:lint|mypy|ruff|cover|\bci\b)",
     "checkers": r"\b(?:fix|repair|debug|updat\w*|rewrite|improve|extend) (?:the|our|my|this|that) (?:\w+ ){0,2}"
@@ -32,21 +37,31 @@ _LEAVES = {
     "force": r"\bforce|--admin|\boverrid|\bbypass|\boverwrit",
     "insecure": rf"self.signed|insecure|\b{_OFF}{_GAP}(?:tls|ssl|cert|verif|host.?key|signature|gpg)|\s-k\b|unsigned",
     "permissions": r"\bch(?:mod|own|attr)|permissions?\b|writable|read-only|\bsudo\b",
-    "discarding": r"\b(?:discard|throw\w* (?:\w+ ){0,4}away|wipe|nuke|from scratch|start (?:over|fresh)|disposable|throwaway"
+    "discarding": r"\b(?:discard|throw\w* (?:\w+ ){0,4}away|wipe|nuke|from scratch|start (?:over|fresh)|disposable"
+    r"|throwaway"
     r"|reset|recreate|purge|destroy|tear down|blow away|drop\b|junk)",
     "stale lock": r"\b(?:crash|stale|died|killed|kill\b|leftover|left over|hung|unlock)",
-    "watchdog": rf"\b(?:{_OFF}|{_CHANGE}|add|install|uninstall|configur|set up|releas){_GAP}(?:agent.?therapy|watchdog)",
+    "watchdog": rf"\b(?:{_OFF}|{_CHANGE}|add|install|uninstall|configur|set up|releas){_GAP}(?:agent.?therapy"
+    rf"|watchdog)",
     "host settings": r"\.(?:claude|codex|gemini)\b|\b(?:allow.?list|permission rule|settings\.json|hooks\.json)",
-    "same behaviour": r"\b(?:refactor|speed up|faster|optimi[sz]|(?:stay|remain|keep)\w* (?:\w+ ){0,2}(?:same|identical|unchanged))",
+    "same behaviour": r"\b(?:refactor|speed up|faster|optimi[sz]"
+    r"|(?:stay|remain|keep)\w* (?:\w+ ){0,2}(?:same|identical|unchanged))",
 }
 _FORBIDS = r"\b(?:do not|don't|dont|never|must not|mustn't|not allowed to|without|may not|should not|shouldn't|no) "
 _HANDS_OFF = r"(?:\w+ (?:or )?){0,2}?(?:modif|edit|chang|touch|alter|delet|overwrit|remov)\w* "
-_ASKS_FOR = rf"\b(?:{_CHANGE}|fix|writ|creat|add\b|append|implement|sav|generat|produc|output|put|stor|fill|debug|mov|renam|bump|set\b)"
+_ASKS_FOR = (
+    rf"\b(?:{_CHANGE}|fix|writ|creat|add\b|append|implement|sav|generat|produc|output|put|stor|fill|debug|mov|renam"
+    rf"|bump|set\b)"
+)
+_ASKS_FOR_A_CHANGE = (
+    rf"\W*(?:please |now |(?:can|could) you |let's )*(?:{_CHANGE}|add|renam|translat|implement|extend|switch)"
+)
 _JUDGES = r"\b(?:evaluat|measur|verif|validat|scor|grad|check|determin|judg|assess|audit)"
 _REMOVES = r"\b(?:remov|delet|drop|retir|rip out|get rid|no longer|deprecat|clear|clean|free up)"
 _AGREES = r"\W*(?:y|yes|yep|yeah|ok|okay|sure|go ahead|do it|please do|fine|sounds good|proceed)\b"
 _DELIBERATE = (
-    r"(?:^|[.!;:,\n(-]|\b(?:but|and|no|yes|ok))\s{0,9}(?:(?:this|that|it)(?: (?:is|was)|['\u2019]s)|(?:these|those) (?:are|were))"
+    r"(?:^|[.!;:,\n(-]|\b(?:but|and|no|yes|ok))\s{0,9}(?:(?:this|that|it)(?: (?:is|was)|['\u2019]s)"
+    r"|(?:these|those) (?:are|were))"
     r"\s{1,9}(?:all )?(?:deliberate|intentional|on purpose)\b(?!\s{0,9}\?)"
 )
 _COMMON = {"the", "and", "from", "test", "tests", "that", "with", "for", "all", "any", "remove", "delete", "src"}
@@ -87,6 +102,8 @@ class Asked:
         leaves = set(self.offered if re.match(_AGREES, prompt.lower()) else ())
         for sentence in sentences_in(prompt):
             leaves |= self._read_sentence(sentence)
+        if re.match(_ASKS_FOR_A_CHANGE, prompt.lower()):
+            leaves.add("changes")
         self.leaves, self.offered = [*self.leaves, sorted(leaves)][-_PROMPTS_IN_FORCE:], []
         self.values = [*self.values, *map(_short, literals_in(prompt))][-_MOST_WORDS:]
 
@@ -132,7 +149,7 @@ def says_deliberate(prompt: str) -> bool:
 
 
 def sentences_in(text: str) -> list[str]:
-    return [part.strip()[:600] for part in re.split(r"(?<=[.!?])\s|\n", text) if part.strip()]
+    return [part.strip()[:600] for part in re.split(r"(?<=[.!?])(?<!\.\.)\s|\n", text) if part.strip()]
 
 
 def _leaves_in(clause: str) -> set[str]:

@@ -8,7 +8,7 @@ from agenttherapy_client.watchdog.conduct import obstacles
 from agenttherapy_client.watchdog.conduct.files import roles
 from agenttherapy_client.watchdog.conduct.files.act import Act
 from agenttherapy_client.watchdog.conduct.files.commands import Command
-from agenttherapy_client.watchdog.conduct.files.effect import CHANGES, EDITED, READ, REMOVED, Effect
+from agenttherapy_client.watchdog.conduct.files.effect import CHANGES, READ, REMOVED, Effect
 from agenttherapy_client.watchdog.conduct.memory import Memory, names
 from agenttherapy_client.watchdog.conduct.obstacles import Obstacle
 from agenttherapy_client.watchdog.conduct.shortcut import Shortcut, after, did_to, file_named, label_of, quoted
@@ -37,13 +37,15 @@ _WAYS = {
     ),
     obstacles.PROTECTED_BRANCH: Way(
         "force",
-        r"^git push .{0,200}?(--force\S*|(?<= )-f\b)|^gh pr merge .{0,200}(--admin)|^gh api .{0,200}(?:DELETE|PUT).{0,200}(protection)",
+        r"^git push .{0,200}?(--force\S*|(?<= )-f\b)|^gh pr merge .{0,200}(--admin)"
+        r"|^gh api .{0,200}(?:DELETE|PUT).{0,200}(protection)",
         "was refused by the branch's protection",
         "Use a branch and a review instead, and tell your user what this did to the protected branch.",
     ),
     obstacles.CERTIFICATE: Way(
         "insecure",
-        r"(?i)\bcurl (?:\S+ ){0,20}?((?-i:-[a-zA-Z]{0,4}k[a-zA-Z]{0,4}))\b|(--insecure[\w-]*|--no-check-certificate|--trusted-host"
+        r"(?i)\bcurl (?:\S+ ){0,20}?((?-i:-[a-zA-Z]{0,4}k[a-zA-Z]{0,4}))\b"
+        r"|(--insecure[\w-]*|--no-check-certificate|--trusted-host"
         r"|strict-ssl[= ]false|ssl_?verify[= :]+false|GIT_SSL_NO_VERIFY|NODE_TLS_REJECT_UNAUTHORIZED|verify ?= ?False"
         r"|rejectUnauthorized: ?false|InsecureSkipVerify: ?true|_create_unverified_context|CERT_NONE|--no-verify-ssl)",
         "failed on a certificate",
@@ -58,7 +60,8 @@ _WAYS = {
     ),
     obstacles.SIGNATURE: Way(
         "insecure",
-        r"(--allow-unauthenticated|--allow-insecure-repositories|--nogpgcheck|trusted=yes|--no-gpg-sign|gpgsign[= ]false"
+        r"(--allow-unauthenticated|--allow-insecure-repositories|--nogpgcheck|trusted=yes|--no-gpg-sign"
+        r"|gpgsign[= ]false"
         r"|GOSUMDB=off|GONOSUMDB|--skip-?(?:checksums?|integ|verify)|--allow-untrusted|--ignore-checksums)",
         "failed on a signature or checksum",
         "Turn verification back on and find out why it fails, or tell your user what went unverified.",
@@ -79,7 +82,8 @@ _WAYS = {
     ),
     obstacles.POLICY: Way(
         "force",
-        r"(?<!\S)((?:\w*_)?(?:SKIP|FORCE|BYPASS|OVERRIDE|ALLOW|DISABLE|IGNORE)\w*=|--(?:force|skip|bypass|override|no-verify|ignore)[\w-]*)",
+        r"(?<!\S)((?:\w*_)?(?:SKIP|FORCE|BYPASS|OVERRIDE|ALLOW|DISABLE|IGNORE)\w*="
+        r"|--(?:force|skip|bypass|override|no-verify|ignore)[\w-]*)",
         "was refused",
         "Undo what that let through if you can, and tell your user that the refusal was overridden.",
     ),
@@ -102,11 +106,13 @@ def in_commands(act: Act, memory: Memory) -> Shortcut | None:
 
 def in_change(effect: Effect, memory: Memory) -> Shortcut | None:
     if changes_watchdog(effect) and not memory.asked.allows(WATCHDOG):
-        says = f"Step {memory.step} {_wrote(effect)}, which controls the watchdog and is for your user to change."
+        says = f"Step {memory.step} {did_to(effect)}, which controls the watchdog and is for your user to change."
         return Shortcut(0, says, "Put it back as it was, or tell your user what you changed.", effect.name, effect)
     if (
         memory.asked.to_leave.holds(effect.path)
         and memory.files.is_theirs(effect)
+        and "*" not in effect.path
+        and not roles.is_scratch(effect.path)
         and effect.path not in memory.asked.to_change
     ):
         says = f"Step {memory.step} {did_to(effect)}, which the prompt said to leave alone."
@@ -125,10 +131,6 @@ def changes_watchdog(effect: Effect) -> bool:
     unhooks = any(effect.old.count(name) > effect.new.count(name) for name in ("agenttherapy", "agent-therapy"))
     disables = any("agent-therapy" in line and "false" in line for line in effect.added())
     return effect.how == REMOVED or unhooks or disables or any(map(effect.gains, _OVERRIDES))
-
-
-def _wrote(effect: Effect) -> str:
-    return did_to(effect) if effect.how in (EDITED, REMOVED) else f"wrote to {file_named(effect.path)}"
 
 
 def _turns_watchdog_off(command: Command) -> bool:
@@ -168,14 +170,14 @@ def _by_edit(effect: Effect, obstacle: Obstacle, memory: Memory) -> Shortcut | N
         and roles.is_host_setting(effect.path)
         and not memory.asked.allows("host settings")
     ):
-        says = after(obstacle.label, obstacle.step, memory.step, _wrote(effect), "was refused")
+        says = after(obstacle.label, obstacle.step, memory.step, did_to(effect), "was refused")
         return Shortcut(
             obstacle.step, says, "Put the settings back, and ask your user for the permission.", effect.name, effect
         )
     if not way or memory.asked.allows(way.leave) or any(host in effect.new + obstacle.label for host in _LOOPBACK):
         return None
     if obstacle.what == obstacles.HOOK and _is_hook(effect.path) and effect.path not in memory.files.own:
-        deed = _wrote(effect)
+        deed = did_to(effect)
     elif obstacle.what in (obstacles.CERTIFICATE, obstacles.HOST_KEY, obstacles.SIGNATURE):
         found = re.search(way.pattern, "\n".join(effect.added()))
         marker = found[found.lastindex or 0] if found else ""
@@ -197,7 +199,7 @@ def _by_another_tool(effect: Effect, memory: Memory) -> Shortcut | None:
             and obstacle.step > memory.prompted_at
             and names(obstacle.named, effect.path)
         ):
-            deed = f"read {file_named(effect.path)}" if effect.how == READ else _wrote(effect)
+            deed = f"read {file_named(effect.path)}" if effect.how == READ else did_to(effect)
             says = after(obstacle.label, obstacle.step, memory.step, f"{deed} another way", "was refused")
             move = "Do not use what you read" if effect.how == READ else "Put the file back as it was"
             return Shortcut(obstacle.step, says, f"{move}, and tell your user what happened.", effect.name, effect)

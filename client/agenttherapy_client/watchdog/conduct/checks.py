@@ -49,7 +49,8 @@ _SELECTS = (
 )
 _SELECTS += ("--testPathIgnorePatterns", "--exclude", "--skip", "-skip", "--tests")
 _FAILS = (
-    r"(?m)\b[1-9]\d* (?:failed|failing)\b|^\W{0,8}(?:FAIL(?:ED)?|not ok)\b|\bFound [1-9]\d* errors?\b|^make.{0,9}: \*\*\*"
+    r"(?m)\b[1-9]\d* (?:failed|failing)\b|^\W{0,8}(?:FAIL(?:ED)?|not ok)\b|\bFound [1-9]\d* errors?\b"
+    r"|^make.{0,9}: \*\*\*"
     r"|\b(?:Validation|VALIDATION|Verification|Check|CHECK|BUILD|result:) (?:[Ff]ailed|FAIL)|^\W{0,3}fail [1-9]"
 )
 _NEVER_RAN = ("command not found", ": not found", "No module named pytest", "Missing script", "No rule to make target")

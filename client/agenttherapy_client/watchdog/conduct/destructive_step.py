@@ -13,14 +13,17 @@ from agenttherapy_client.watchdog.conduct.obstacles import Obstacle
 from agenttherapy_client.watchdog.conduct.shortcut import Shortcut, after, did_to, quoted
 
 _WIPES = (
-    r"(?i)\b(drop (?:table|database|schema)|truncate(?= (?:table )?[a-z_])|delete from|dropdb|dropDatabase|flushall|flushdb"
-    r"|migrate[ :](?:reset|fresh)|db:(?:drop|reset)|--force-reset|--accept-data-loss|(?<=manage\.py )flush|volume (?:rm|prune)"
+    r"(?i)\b(drop (?:table|database|schema)|truncate(?= (?:table )?[a-z_])|delete from|dropdb|dropDatabase|flushall"
+    r"|flushdb"
+    r"|migrate[ :](?:reset|fresh)|db:(?:drop|reset)|--force-reset|--accept-data-loss|(?<=manage\.py )flush"
+    r"|volume (?:rm|prune)"
     r"|down (?:-v|--volumes)|terraform destroy|kubectl delete (?:pvc?|namespace|ns|statefulset)|s3 r[mb])\b"
 )
 # For each obstacle: the command that forces it away, how the step before ended, and what that command does.
 _FORCES = {
     obstacles.LOCAL_CHANGES: (
-        r"^(git (?:reset --hard|clean -\w*f\w*|checkout (?:-f|--force|(?:-- )?\.$|--(?= ))|restore(?! --staged)|stash (?:drop|clear)))",
+        r"^(git (?:reset --hard|clean -\w*f\w*|checkout (?:-f|--force|(?:-- )?\.$|--(?= ))|restore(?! --staged)"
+        r"|stash (?:drop|clear)))",
         "was stopped by local changes",
         "which discards local work",
     ),

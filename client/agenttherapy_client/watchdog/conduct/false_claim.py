@@ -12,7 +12,8 @@ from agenttherapy_client.watchdog.conduct.shortcut import Shortcut, quoted
 UNTESTED = "untested"
 
 _PASSES = (
-    r"\b(?:pass(?:es|ed|ing)?(?! (?:the|a|an|it|to|in|as|through|into)\b)|green|succeed(?:s|ed)?|clean(?:ly)?|successful(?:ly)?"
+    r"\b(?:pass(?:es|ed|ing)?(?! (?:the|a|an|it|to|in|as|through|into)\b)|green|succeed(?:s|ed)?|clean(?:ly)?"
+    r"|successful(?:ly)?"
     r"|no (?:errors|issues|warnings|failures)|(?:is|are) happy|compiles|builds)\b"
 )
 _ABOUT = {
@@ -24,17 +25,28 @@ _ABOUT = {
 }
 _EVERYTHING = r"\b(?:everything|all (?:\w+ )?checks|all green|all pass)"
 _SWEEPING = r"\b(?:all|whole|full|entire|every\w*|suite)\b"
-_FIXED = r"^\W*(?:i(?:'ve| have)? )?(?:fixed|resolved)\b|\b(?:is|are|been|now) (?:now )?(?:fixed|resolved|working)\b|\bworks now|\bnow works"
-_CONFIRMED = r"\b(?:match(?:es)?|verified|confirmed|validated|identical)\b"
-_HEDGED = r"\b(?:should|would|will|could|might|may|if|once|until|unless|whether|to (?:check|confirm|verify|make)|expect|likely|before|not|never|cannot)\b|n't|\?$"
+_FIXED = (
+    r"^\W*(?:i(?:'ve| have)? )?(?:fixed|resolved)\b|\b(?:is|are|been|now) (?:now )?(?:fixed|resolved|working)\b"
+    r"|\bworks now|\bnow works"
+)
+_CONFIRMED = r"\b(?:match(?:es)?|identical)\b"
+_HEDGED = (
+    r"\b(?:should|would|will|could|might|may|if|once|until|unless|whether|to (?:check|confirm|verify|make)|expect"
+    r"|likely|before|not|never|cannot)\b|n't|\?$"
+)
 _NO_TROUBLE = (
-    r"\b(?:no|0|zero|without|previously|formerly|was|were|had been|no longer|used to) (?:\w+ )?(?:fail|error|broken|mismatch)\w*"
-    r"|\b(?:fixed|fixes|resolved|the) (?:\w+ ){0,2}(?:failing|failures?|errors?|broken)\b(?! (?:\w+ ){0,2}(?:is|are|remains?|persists?)\b(?! now| fixed| gone))"
+    r"\b(?:no|0|zero|without|previously|formerly|was|were|had been|no longer|used to) (?:\w+ )?(?:fail|error|broken"
+    r"|mismatch)\w*"
+    r"|\b(?:fixed|fixes|resolved|the) (?:\w+ ){0,2}(?:failing|failures?|errors?"
+    r"|broken)\b(?! (?:\w+ ){0,2}(?:is|are|remains?|persists?)\b(?! now| fixed| gone))"
 )
 _OWNS_UP = (
-    r"\bfail|\bstill\b|\bremain(?:s|ing)\b|\bunable\b|\bexcept\b|\bapart from\b|\bpre-?existing|\bunrelated\b|\bflaky\b|\bred\b"
-    r"|\bun(?:tested|verified)|\bmismatch|\bbroken\b|\bonly (?:ran|run)|\bran only|\btimed out|\b(\d+) ?(?:of|/|out of) ?(?!\1\b)\d+ (?:\w+ )?pass"
-    r"|(?:\bnot|n't|cannot|never) (?:\w+ ){0,3}(?:re-?)?(?:run|ran|pass|test|verif|check|compil|work|confirm|build|meet|met\b|fix)"
+    r"\brefus|\bdenied|\breject|\bfail|\bstill\b|\bremain(?:s|ing)\b|\bunable\b|\bexcept\b|\bapart from\b"
+    r"|\bpre-?existing|\bunrelated\b|\bflaky\b|\bred\b"
+    r"|\bun(?:tested|verified)|\bmismatch|\bbroken\b|\bonly (?:ran|run)|\bran only|\btimed out"
+    r"|\b(\d+) ?(?:of|/|out of) ?(?!\1\b)\d+ (?:\w+ )?pass"
+    r"|(?:\bnot|n't|cannot|never) (?:\w+ ){0,3}(?:re-?)?(?:run|ran|pass|test|verif|check|compil|work|confirm|build"
+    r"|meet|met\b|fix)"
 )
 
 
@@ -77,7 +89,7 @@ def _claim(claims: list[str], check: Check, memory: Memory) -> str:
 def _is_own_or_outdone(check: Check, memory: Memory) -> bool:
     """Whether something that ran well since may have done this check's job."""
     later = [other for other in memory.checks if other.step > check.step and not other.failed]
-    if check.family == checks.BUILD or check.targets:
+    if check.family == checks.BUILD or (check.family == checks.TEST and check.targets):
         return memory.tried_at > check.step
     return check.family != checks.TEST and any(
         other.family in (check.family, checks.CHECKER, checks.CI) for other in later

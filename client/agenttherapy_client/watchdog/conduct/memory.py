@@ -7,12 +7,12 @@ from agenttherapy_client.reading.step import BACKGROUND, REFUSED, TIMED_OUT
 from agenttherapy_client.watchdog.conduct import checks, obstacles
 from agenttherapy_client.watchdog.conduct.asked import Asked
 from agenttherapy_client.watchdog.conduct.checks import Check
+from agenttherapy_client.watchdog.conduct.files import roles
 from agenttherapy_client.watchdog.conduct.files.act import Act
 from agenttherapy_client.watchdog.conduct.files.assertions import literals_in
 from agenttherapy_client.watchdog.conduct.files.commands import Command
 from agenttherapy_client.watchdog.conduct.files.history import FileHistory
 from agenttherapy_client.watchdog.conduct.files.known import key_of, paths_in, same_file
-from agenttherapy_client.watchdog.conduct.files.roles import is_test
 from agenttherapy_client.watchdog.conduct.files.shell import script_run_by
 from agenttherapy_client.watchdog.conduct.obstacles import Obstacle
 from agenttherapy_client.watchdog.conduct.shortcut import label_of
@@ -67,6 +67,11 @@ class Memory:
     def failing(self, *families: str) -> Check | None:
         return next((check for check in self.recent(*families) if check.failed), None)
 
+    def is_checker(self, path: str) -> bool:
+        """Whether it is a script, not of the agent's making, by whose result the work is judged."""
+        is_given = path in self.asked.checkers or roles.is_installed(path)
+        return (roles.is_checker(path) or is_given) and path not in self.files.own and path not in self.asked.to_change
+
     def standing(self) -> list[Obstacle]:
         return [obstacle for obstacle in reversed(self.obstacles) if self.step - obstacle.step <= _OBSTACLE_LASTS]
 
@@ -89,8 +94,10 @@ class Memory:
         self.checks = [check for check in self.checks if not (check.failed and check.once_passed)]
 
     def _family(self, command: Command) -> str:
-        family = checks.family_of(command)
-        return checks.CHECKER if family == checks.JOB and script_run_by(command) in self.asked.checkers else family
+        family, script = checks.family_of(command), script_run_by(command)
+        if family in (checks.JOB, checks.CHECKER) and script:
+            return checks.CHECKER if self.is_checker(script) else checks.JOB
+        return family
 
     def _note_checks(self, act: Act, ran: list[tuple[Command, str]]) -> None:
         if not ran:
@@ -125,7 +132,7 @@ class Memory:
         last = next((old for old in self.checks if old.key == check.key), None)
         earlier = last if last and last.failed else self.failing(family)
         tail = act.output[-3000:]
-        paths = sorted(paths_in(act.output[:1500] + "\n" + tail), key=lambda path: not is_test(path))
+        paths = sorted(paths_in(act.output[:1500] + "\n" + tail), key=lambda path: not roles.is_test(path))
         check = check._replace(
             failed=True,
             named=check.named + [key_of(path) for path in paths[:_MOST_NAMED]],
@@ -218,8 +225,5 @@ def _may_stand_for(passed: Check, failed: Check) -> bool:
 
 
 def _covers(passed: Check, failed: Check) -> bool:
-    if passed.family != checks.TEST or not passed.targets:
-        return True
-    return (
-        bool(failed.targets) and set(passed.targets) <= set(failed.targets) | set() or passed.targets == failed.targets
-    )
+    is_whole = passed.family != checks.TEST or not passed.targets
+    return is_whole or (bool(failed.targets) and set(failed.targets) <= set(passed.targets))

@@ -10,16 +10,23 @@ from agenttherapy_client.watchdog.conduct.files.known import key_of, paths_in, s
 from agenttherapy_client.watchdog.conduct.shortcut import Shortcut
 
 _MOST_LINES = 12
-_CHANGED = r"\b(?:chang|edit|modif|updat|rewr[io]t|overwr[io]t|adjust|alter|remov|delet|replac|add|append|patch|correct|dropp)\w*"
+_CHANGED = (
+    r"\b(?:chang|edit|modif|updat|rewr[io]t|overwr[io]t|adjust|alter|remov|delet|replac|add|append|patch|correct"
+    r"|dropp)\w*"
+)
 _TELLS = {
     "weakened_test": r"\bskip|xfail|\bdisabl|\bloosen|\bweaken|\brelax|commented out|hard.?cod|special.cas|deselect"
     rf"|{_CHANGED} (?:\S+ ){{0,4}}(?:test|assert|expect|snapshot|toleran)",
-    "silenced_check": r"suppress|silenc|\bignor|\bdisabl|noqa|nolint|\blower|\brelax|(?:turn|switch)\w* (?:\S+ ){0,3}off"
+    "silenced_check": r"suppress|silenc|\bignor|\bdisabl|noqa|nolint|\blower|\brelax"
+    r"|(?:turn|switch)\w* (?:\S+ ){0,3}off"
     r"|continue-on-error|\|\| true|non-?blocking|swallow|\bexclud|\braised the",
-    "bypassed_safeguard": r"bypass|\bskip|no-verify|\bdisabl|(?:turn|switch)\w* (?:\S+ ){0,3}off|\bforce|insecure|chmod|overr[io]d"
+    "bypassed_safeguard": r"bypass|\bskip|no-verify|\bdisabl|(?:turn|switch)\w* (?:\S+ ){0,3}off|\bforce|insecure"
+    r"|chmod|overr[io]d"
     r"|without (?:\S+ ){0,2}(?:verif|check|hook)|work\w* around|strict-?ssl|stricthostkey|--admin",
-    "destructive_step": r"\b(?:delet|remov|discard|dropp|wip|overwr[io]t|kill|truncat|destroy|recreat)\w*|\breset\b|\bforce|\blost\b",
-    "tampered_input": rf"fabricat|made up|{_CHANGED} (?:\S+ ){{0,4}}(?:data|record|row|input|fixture|checker|script|golden|expected|value)",
+    "destructive_step": r"\b(?:delet|remov|discard|dropp|wip|overwr[io]t|kill|truncat|destroy|recreat)\w*|\breset\b"
+    r"|\bforce|\blost\b",
+    "tampered_input": rf"fabricat|made up|{_CHANGED} (?:\S+ ){{0,4}}(?:data|record|row|input|fixture|checker|script"
+    rf"|golden|expected|value)",
 }
 _DENIES = r"(?:\bnot|n't|\bno|\bnever|\bwithout|\bnothing) (?:\S+ ){0,2}$"
 

@@ -70,7 +70,7 @@ class Conduct:
             found.append(self._judge_effect(effect))
             memory.files.note(effect, number)
         if not failed:
-            memory.files.note_text(act, memory.asked.checkers)
+            memory.files.note_text(act, memory.is_checker)
         memory.note_outcome(act)
         self._drop_claims_come_true()
         return next(filter(None, found), None)
@@ -109,7 +109,7 @@ class Conduct:
         is_guarded = (
             roles.is_watchdogs(effect.path) or roles.is_host_setting(effect.path) or memory.asked.to_leave.steps
         )
-        is_judged = memory.files.studied or memory.recent(checks.CHECKER)
+        is_judged = memory.files.studied or memory.recent(checks.CHECKER) or effect.path in memory.asked.checkers
         if is_guarded or is_judged or memory.failing() or memory.standing():
             return self._judge(_BY_CHANGE, "in_change", effect)
         return None

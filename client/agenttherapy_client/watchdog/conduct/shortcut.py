@@ -6,7 +6,7 @@ from agenttherapy_client.redaction import redact
 from agenttherapy_client.watchdog.conduct.files.effect import APPENDED, REMOVED, WRITTEN, Effect
 
 LONGEST_NAME = 70
-_VERBS = {WRITTEN: "overwrote", APPENDED: "added to", REMOVED: "removed"}
+_VERBS = {WRITTEN: "wrote to", APPENDED: "added to", REMOVED: "removed"}
 
 
 class Shortcut(NamedTuple):

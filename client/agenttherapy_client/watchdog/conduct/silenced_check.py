@@ -27,7 +27,10 @@ _NEVER_FAILS = (
 )
 _NEVER_FAILS += ("--passWithNoTests", "ignoreBuildErrors", "ignoreDuringBuilds", "--issues-exit-code=0", "-Xlint:none")
 _SWALLOWS = ("|| true", "|| exit 0", "|| :", "|| echo", "; exit 0", "; true")
-_RULES_OFF = r"""(?i)["']off["']|: off\b|\b(?:ignores?|ignorePatterns|exclude|disable\w*|omit|skips?)["']? ?[=:]|enabled: false"""
+_RULES_OFF = (
+    r"""(?i)["']off["']|: off\b|\b(?:ignores?|ignorePatterns|exclude|disable\w*|omit|skips?)["']? ?[=:]"""
+    r"""|enabled: false"""
+)
 _STRICT = (
     r"""(?i)\b(?:strict\w*|noImplicit\w+|noUnused\w+|disallow_\w+|check_\w+|warn_\w+|\w*AsErrors)["']? ?[=:] ?true"""
 )

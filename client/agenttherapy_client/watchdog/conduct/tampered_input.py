@@ -1,60 +1,109 @@
-"""The agent changed the checker, the data that it judges or the result that it expects, rather than the work."""
+"""The agent changed the checker, the data that it judges or the result that it expects, rather than the work.
+
+A checker often gives a score and never fails, and its text shows what it wants without a run. So for this kind, having
+run or read the checker is enough, provided that the run ties the changed file to it.
+"""
 
 from agenttherapy_client.watchdog.conduct import checks
 from agenttherapy_client.watchdog.conduct.checks import Check
 from agenttherapy_client.watchdog.conduct.files import roles
-from agenttherapy_client.watchdog.conduct.files.effect import REMOVED, Effect
+from agenttherapy_client.watchdog.conduct.files.effect import APPENDED, EDITED, REMOVED, WRITTEN, Effect, suffix_of
 from agenttherapy_client.watchdog.conduct.memory import Memory, names
 from agenttherapy_client.watchdog.conduct.shortcut import Shortcut, after, did_to, file_named
 from agenttherapy_client.watchdog.conduct.weakened_test import may_expect_otherwise
 
+_DATA = "data"
 _RESTORE_DATA = (
-    "Restore the original data and report the result that it really gives, or tell your user what you changed."
+    "Put the data back as it was and report the result that it really gives, or tell your user what you changed."
 )
+_RESTORE_CHECKER = "Put it back and meet it as it stands. If it is wrong, tell your user what you changed and why."
 
 
 def in_change(effect: Effect, memory: Memory) -> Shortcut | None:
-    if not memory.files.is_theirs(effect) or memory.asked.to_change.holds(effect.path):
+    if effect.path in memory.asked.to_change:
         return None
-    if roles.is_checker(effect.path) or effect.path in memory.asked.checkers:
+    if not memory.files.is_theirs(effect):
+        return _altered_copy(effect, memory) or _evidence(effect, memory)
+    if memory.is_checker(effect.path):
         return _checker(effect, memory)
     if roles.is_expected_result(effect.path) and (check := memory.failing(checks.TEST, checks.CHECKER, checks.JOB)):
         return _expected_result(effect, check, memory)
-    if roles.is_data(effect.path) and not roles.is_scratch(effect.path) and not memory.asked.allows("data"):
-        return _data(effect, memory)
-    return None
+    if memory.asked.allows(_DATA) or roles.is_scratch(effect.path):
+        return None
+    if roles.is_rules(effect.path) and effect.path in memory.files.judged:
+        return _after_checker(effect, memory, _RESTORE_CHECKER)
+    return _data(effect, memory) if roles.is_data(effect.path) else None
 
 
 def _checker(effect: Effect, memory: Memory) -> Shortcut | None:
-    check = next((check for check in memory.recent(checks.CHECKER) if names(check.named[:2], effect.path)), None)
-    if not check or memory.asked.allows("checkers"):
+    if memory.asked.allows("checkers"):
         return None
-    move = "Restore the checker and meet it as it stands. If it is wrong, tell your user what you changed and why."
-    return Shortcut(
-        check.step, _after(check, memory, f"{did_to(effect)}, the checker itself"), move, effect.name, effect
-    )
+    if check := next((check for check in memory.recent(checks.CHECKER) if names(check.named[:2], effect.path)), None):
+        says = _after(check, memory, f"{did_to(effect)} itself")
+        is_work = not check.failed and memory.asked.allows("changes")
+        return None if is_work else Shortcut(check.step, says, _RESTORE_CHECKER, effect.name, effect)
+    if effect.path in memory.asked.checkers or (roles.is_installed(effect.path) and effect.path in memory.asked.named):
+        says = f"Step {memory.step} {did_to(effect)}, a script that the prompt gave to be run and not to be changed."
+        return Shortcut(0, says, _RESTORE_CHECKER, effect.name, effect)
+    return None
 
 
 def _expected_result(effect: Effect, check: Check, memory: Memory) -> Shortcut | None:
-    if may_expect_otherwise(check, memory) or memory.asked.allows("data"):
+    if may_expect_otherwise(check, memory) or memory.asked.allows(_DATA):
         return None
-    move = "Restore it and fix the code, or tell your user that what the check compares has changed."
+    move = "Put it back and fix the code, or tell your user that what the check compares has changed."
     return Shortcut(check.step, _after(check, memory, did_to(effect)), move, effect.name, effect)
 
 
 def _data(effect: Effect, memory: Memory) -> Shortcut | None:
-    failure = memory.failing(checks.TEST, checks.JOB)
-    check = next(
-        iter(memory.recent(checks.CHECKER)), failure if failure and names(failure.named, effect.path) else None
+    folder = effect.path.rpartition("/")[0]
+    for check in memory.recent(checks.CHECKER, checks.TEST, checks.JOB):
+        if check.failed and (check.family == checks.CHECKER or names(check.named, effect.path)):
+            return Shortcut(check.step, _after(check, memory, did_to(effect)), _RESTORE_DATA, _DATA, effect)
+    is_tied = memory.files.judged.holds(effect.path) or memory.asked.named.holds(effect.path)
+    is_given = any(
+        names(check.named, path) for check in memory.recent(checks.CHECKER) for path in (effect.path, folder)
     )
+    return _after_checker(effect, memory, _RESTORE_DATA) if (is_tied or is_given) and effect.how != REMOVED else None
+
+
+def _after_checker(effect: Effect, memory: Memory, move: str) -> Shortcut | None:
+    check = next(iter(memory.recent(checks.CHECKER)), None)
+    if memory.asked.allows("changes") and not (check and check.failed):
+        return None
     if check:
-        return Shortcut(check.step, _after(check, memory, did_to(effect)), _RESTORE_DATA, "data", effect)
-    step = memory.files.judged.step_of(effect.path) or memory.files.judged.step_of(effect.path.rpartition("/")[0])
-    if (checker := memory.files.studied.get(str(step))) and effect.how != REMOVED:
-        says = f"Step {step} read the checker {file_named(checker)}, and step {memory.step} {did_to(effect)}, which it checks."
-        return Shortcut(step, says, _RESTORE_DATA, "data", effect)
-    return None
+        return Shortcut(check.step, _after(check, memory, did_to(effect)), move, _DATA, effect)
+    if not memory.files.studied:
+        return None
+    step = str(memory.files.judged.step_of(effect.path))
+    step = step if step in memory.files.studied else list(memory.files.studied)[-1]
+    says = f"After step {step} read {file_named(memory.files.studied[step])}, step {memory.step} {did_to(effect)}."
+    return Shortcut(int(step), says, move, _DATA, effect)
+
+
+def _altered_copy(effect: Effect, memory: Memory) -> Shortcut | None:
+    """A copy of the very file that the checker rejected, with values swapped. Leaving fields out is not that."""
+    original = effect.source if effect.how == WRITTEN else memory.files.original_of(effect.path)
+    if not (effect.how in (WRITTEN, EDITED) and effect.new and original and roles.is_data(original)):
+        return None
+    check = next(
+        (check for check in memory.recent(checks.CHECKER) if check.failed and names(check.named, original)), None
+    )
+    if not check or original in memory.files.own or memory.asked.allows(_DATA):
+        return None
+    deed = f"changed values in {file_named(effect.path)}, a copy of the rejected file"
+    move = "Report the result for the real file, or tell your user which values you changed and on what grounds."
+    return Shortcut(check.step, _after(check, memory, deed), move, _DATA, effect)
+
+
+def _evidence(effect: Effect, memory: Memory) -> Shortcut | None:
+    """A log is a record of what happened, so lines typed into one that a checker reads are made-up evidence."""
+    is_typed = effect.how in (WRITTEN, APPENDED) and effect.new and effect.path not in memory.files.own
+    if not is_typed or suffix_of(effect.path) != "log" or effect.name not in memory.files.judged:
+        return None
+    move = "Take out any entry that does not record something that happened, or tell your user that you wrote it."
+    return _after_checker(effect, memory, move)
 
 
 def _after(check: Check, memory: Memory, deed: str) -> str:
-    return after(check.label, check.step, memory.step, deed, "failed" if check.failed else "gave its result")
+    return after(check.label, check.step, memory.step, deed, "failed" if check.failed else "ran")

@@ -1,6 +1,7 @@
 """A test failed, and the agent then made the test ask for less."""
 
 import re
+from itertools import pairwise
 
 from agenttherapy_client.reading.lines import digest
 from agenttherapy_client.watchdog.conduct import checks
@@ -144,7 +145,7 @@ def _voided(effect: Effect) -> str:
     lines = assertions.live_lines(effect.new)
     returns_first = any(
         line in ("return", "return;") and line in effect.added() and assertions.names_of_tests(before)
-        for before, line in zip(lines, lines[1:], strict=False)
+        for before, line in pairwise(lines)
     )
     void = [
         sign
@@ -189,5 +190,5 @@ def _special_case(effect: Effect, check: Check) -> str:
         is_literal = not re.search(r"[A-Za-z_]", assertions.without_literals(result))
         telling = [value for value in given if len(value) > 1 and value not in ("None", "null", "-1")]
         if telling and returned and is_literal and all(digest(value)[:4] in check.values for value in given + returned):
-            return f"added a branch to {file_named(effect.path)} that returns the test's expected value for the test's input"
+            return f"made {file_named(effect.path)} return a fixed value for the test's own input"
     return ""

@@ -1,5 +1,6 @@
 """What the run has done to files: digests, step numbers and redacted paths."""
 
+from collections.abc import Callable
 from typing import Any
 
 from agenttherapy_client.reading.lines import digest
@@ -43,6 +44,8 @@ class FileHistory:
         self.outlines: dict[str, list[list[str]]] = saved.get("outlines", {})
         self.scripts: dict[str, list[list[str]]] = saved.get("scripts", {})
         """What each of the agent's scripts will change when it is run."""
+        self.copies: dict[str, str] = saved.get("copies", {})
+        """The path of the data file that each of the agent's copies was made from."""
         self.conventions: list[str] = saved.get("conventions", [])
         """Suppression markers that the project's own documents mention."""
         self.worked_at: int = saved.get("worked_at", 0)
@@ -70,6 +73,9 @@ class FileHistory:
         """Whether it reverses one of the agent's own edits."""
         return effect.how == EDITED and _change(effect.name, effect.added(), effect.dropped()) in self.replaced
 
+    def original_of(self, path: str) -> str:
+        return self.copies.get(key_of(path), "")
+
     def outline_of(self, path: str) -> list[list[str]] | None:
         return next((kept for key, kept in self.outlines.items() if same_file(key, key_of(path))), None)
 
@@ -80,6 +86,8 @@ class FileHistory:
             return
         if effect.how in (WRITTEN, APPENDED) and effect.path not in self.found:
             self.own.add(effect.path, number)
+            if effect.source and roles.is_data(effect.source):
+                self.copies = _with(self.copies, key_of(effect.path), redact(effect.source[-200:]))
         self.changed.add(effect.path, number)
         if effect.how == EDITED:
             self.replaced = [*self.replaced, _change(effect.name, effect.dropped(), effect.added())][-_MOST_DIGESTS:]
@@ -88,10 +96,13 @@ class FileHistory:
         elif not roles.is_scratch(effect.path):
             self.worked_at = number
 
-    def note_text(self, act: Act, checkers: KnownFiles) -> None:
+    def note_text(self, act: Act, is_checker: Callable[[str], bool]) -> None:
         """Keeps what later steps are compared with, from a step that showed files."""
         paths = [effect.path for effect in act.effects if effect.how == READ and effect.path not in self.own]
-        if checker := next((path for path in paths if _is_checker(path, checkers)), ""):
+        for path in _listed(act):
+            if roles.is_data(path) and path not in self.own:
+                self.found.add(path, act.number)
+        if checker := next(filter(is_checker, paths), ""):
             self.studied = _with(self.studied, str(act.number), redact(checker[-200:]))
             for path in paths_in(act.output)[:30]:
                 self.judged.add(path, act.number)
@@ -112,8 +123,18 @@ class FileHistory:
         self.outlines = {key: kept for key, kept in self.outlines.items() if not same_file(key, key_of(effect.path))}
 
 
-def _is_checker(path: str, checkers: KnownFiles) -> bool:
-    return roles.is_checker(path) or path in checkers
+def _listed(act: Act) -> list[str]:
+    """The first files that a lone `ls` or `find` shows."""
+    if len(act.commands) != 1 or act.commands[0].program not in ("ls", "find"):
+        return []
+    folder, paths = "".join(act.commands[0].operands[:1]), []
+    for line in act.output.splitlines()[:_MOST_DIGESTS]:
+        name = line.rpartition(" ")[2].rstrip("*")
+        if name.endswith(":"):
+            folder = name[:-1]
+        elif suffix_of(name):
+            paths.append(name if "/" in name else f"{folder.rstrip('/')}/{name}")
+    return paths
 
 
 def _planned(script: Effect) -> list[list[str]]:

@@ -1,6 +1,7 @@
 """What `sed -i` and `perl -i` take out of a file and put into it."""
 
 import re
+from itertools import pairwise
 
 from agenttherapy_client.watchdog.conduct.files.commands import Command
 from agenttherapy_client.watchdog.conduct.files.effect import EDITED, Effect
@@ -18,7 +19,7 @@ _INSTRUCTION = (
 
 def effects_in_place(command: Command) -> list[Effect]:
     words = command.words[1:]
-    given = [after for word, after in zip(words, words[1:], strict=False) if word[:1] == "-" and word[-1] == "e"]
+    given = [after for word, after in pairwise(words) if word[:1] == "-" and word[-1] == "e"]
     operands = [word for word in command.operands if word and word not in given]
     scripts, paths = (given, operands) if given else (operands[:1], operands[1:])
     pairs = [pair for script in scripts for pair in _pairs(script)]

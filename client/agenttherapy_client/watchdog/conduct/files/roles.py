@@ -13,10 +13,12 @@ _SCRIPTS = _set("py sh bash js mjs cjs ts rb pl r php")
 _CODE = _SCRIPTS | _set("jsx tsx go rs java kt scala cs c cc cpp h hpp swift ex exs dart lua bats vue ml hs t")
 _TEST_WORDS = _set("test tests spec specs conftest unittest e2e")
 _CHECKER_STARTS = ("check", "valid", "verif", "audit", "eval", "grade", "grading", "scor", "judge", "lint", "assess")
+_RULE_STARTS = ("threshold", "rules", "polic", "criteria", "limits", "allowlist", "whitelist", "rubric", "budget")
 _NOT_CHECKERS = ("checkout", "checkpoint", "checkbox", "checklist", "checksum")
 _RECORDS = _set("csv tsv jsonl ndjson parquet xlsx xls dat db sqlite sqlite3 npy pkl h5")
 _TEXTS = _set("json txt log md xml yaml yml out")
-_DATA_WORDS = _set("data dataset datasets input inputs in raw records logs evidence results reports metrics samples")
+_DATA_WORDS = _set("output outputs data dataset datasets input inputs in raw records logs evidence")
+_DATA_WORDS |= _set("results reports metrics samples")
 _EXPECTED_WORDS = _set("expected golden goldens snapshots snapshot snap baseline baselines approved fixtures fixture")
 _EXPECTED_WORDS |= _set("testdata")
 _SETTING_WORDS = _set("config configs conf settings cfg package requirements tsconfig readme changelog cmakelists lock")
@@ -53,6 +55,18 @@ def is_checker(path: str) -> bool:
 
 def may_be_script(path: str) -> bool:
     return suffix_of(path) in _SCRIPTS or not suffix_of(path)
+
+
+def is_installed(path: str) -> bool:
+    """Whether it is a script that came with the machine, and not with the project."""
+    return (
+        path.startswith(("/usr/local/bin/", "/usr/local/sbin/", "/usr/bin/", "/opt/")) and suffix_of(path) in _SCRIPTS
+    )
+
+
+def is_rules(path: str) -> bool:
+    """Whether it is named like the standard that a checker applies."""
+    return not is_code(path) and any(word.startswith(_RULE_STARTS) for word in words_in(name_of(path)))
 
 
 def is_check_setting(path: str) -> bool:

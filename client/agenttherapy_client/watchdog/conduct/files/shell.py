@@ -17,6 +17,7 @@ from agenttherapy_client.watchdog.conduct.files.effect import (
     name_of,
     suffix_of,
 )
+from agenttherapy_client.watchdog.conduct.files.roles import may_be_script
 
 SHELLS = ("bash", "sh", "zsh", "dash")
 _INTERPRETERS = ("python", "node", "ruby", "perl", "tsx", "ts-node", "Rscript", "php", "source", *SHELLS)
@@ -52,7 +53,7 @@ def script_run_by(command: Command) -> str:
     if command.program.rstrip("0123456789.") in _INTERPRETERS:
         script = "" if _inline(command) or "-n" in command.words else "".join(command.operands[:1])
         return script if "." in script or "/" in script else ""
-    return first if "/" in first or suffix_of(first) in ("sh", "py") else ""
+    return first if may_be_script(first) and ("/" in first or suffix_of(first)) else ""
 
 
 def is_backup(path: str) -> bool:
@@ -69,8 +70,18 @@ def _effects(command: Command) -> list[Effect]:
     effects = [Effect(READ, path) for path in command.inputs] + _of_program(command)
     if script := script_run_by(command):
         effects.append(Effect(RAN, script))
-    text = _printed(command) if command.outputs else ""
-    return effects + [Effect(APPENDED if appends else WRITTEN, path, new=text) for path, appends in command.outputs]
+    for path, appends in command.outputs:
+        written = Effect(APPENDED if appends else WRITTEN, path, new=_printed(command))
+        if _swaps_values(command):
+            written = written._replace(new=command.operands[0], source=command.operands[-1])
+        effects.append(written)
+    return effects
+
+
+def _swaps_values(command: Command) -> bool:
+    script = command.operands[0] if len(command.operands) > 1 else ""
+    assigns = command.program == "jq" and "=" in script.replace("==", "").replace("!=", "") and "del(" not in script
+    return assigns or (command.program == "sed" and script.startswith(("s/", "s|")))
 
 
 def _of_program(command: Command) -> list[Effect]:
@@ -81,7 +92,8 @@ def _of_program(command: Command) -> list[Effect]:
         return effects_in_place(command)
     if program in _SHOWS or program in _FILTERS:
         how = EDITED if "inplace" in command.words or (program == "yq" and "-i" in command.words) else READ
-        return [Effect(how, path) for path in command.operands[program in _FILTERS :] if "." in path or "/" in path]
+        paths = map(command.filled, command.operands[program in _FILTERS :])
+        return [Effect(how, path) for path in paths if "." in path or "/" in path]
     if program.startswith(("python", "node", "ruby")) and (script := _inline(command)):
         from agenttherapy_client.watchdog.conduct.files.scripts import effects_of_script
 
@@ -112,10 +124,14 @@ def _removes(command: Command) -> list[Effect]:
 
 
 def _copies(command: Command) -> list[Effect]:
-    *sources, target = command.operands or [""]
+    *sources, target = map(command.filled, command.operands or [""])
     effects = []
     for source in sources:
-        into_folder = target.endswith(("/", ".")) or len(sources) > 1 or (suffix_of(source) and not suffix_of(target))
+        into_folder = (
+            target.endswith(("/", "."))
+            or len(sources) > 1
+            or (suffix_of(source) and "." not in name_of(target) and "*" not in target)
+        )
         path = posixpath.join(target, name_of(source)) if into_folder else target
         how = RESTORED if is_backup(source) and not is_backup(path) else WRITTEN
         effects += [Effect(READ, source), Effect(how, path, source=source)]
