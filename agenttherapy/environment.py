@@ -54,6 +54,7 @@ class Environment(BaseModel):
     webhook_url: types.WebUrl | None = None
     webhook_secret: types.SigningSecret = ""
     webhooks_per_hour: PositiveInt = 30
+    urgent_webhooks_per_hour: PositiveInt = 30
 
     @classmethod
     def read(cls, variables: Mapping[str, str] = os.environ) -> Self:

@@ -39,6 +39,7 @@ MODEL_AND_WEBHOOKS_FOR = _env.model_and_webhooks_for
 WEBHOOK_URL = str(_env.webhook_url or "")
 WEBHOOK_SECRET = _env.webhook_secret
 WEBHOOKS_PER_HOUR = _env.webhooks_per_hour
+URGENT_WEBHOOKS_PER_HOUR = _env.urgent_webhooks_per_hour
 
 # Addresses. With no public address, `serve` fills in the loopback one that it listens on.
 PUBLIC_URL_IS_SET = _env.public_url is not None

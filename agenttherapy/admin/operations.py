@@ -99,4 +99,4 @@ class WebhookAllowanceAdmin(Table):
 
 @admin.register(models.WebhookPause, site=site)
 class WebhookPauseAdmin(Table):
-    list_display = ["until"]
+    list_display = ["since", "until"]

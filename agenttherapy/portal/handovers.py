@@ -1,13 +1,14 @@
-"""The inbox of episodes that need a person, and the state of the webhook."""
+"""The inbox of hand-overs, and the state of the webhook."""
 
 from urllib.parse import urlsplit
+from uuid import UUID
 
 from django import forms
 from django.conf import settings
 from django.contrib import messages
 from django.core.exceptions import BadRequest
-from django.db.models import Count, F
-from django.http import HttpResponse
+from django.db.models import Count, F, QuerySet
+from django.http import HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
 from django.template.defaultfilters import pluralize
 from django.views.decorators.http import require_POST
@@ -16,48 +17,74 @@ from accounts.models import ApiKey
 from agenttherapy.portal.access import StaffRequest
 from agenttherapy.site.forms import Form
 from agenttherapy.site.paging import page_of
-from counselling.models import WebhookDelivery
+from counselling.models import Handover, WebhookDelivery
 from counselling.services.handovers import inbox, webhook_message, webhooks
+
+URGENT_SHOWN = 10
 
 
 class HandledForm(Form):
-    """A range of ids, so that a hand-over that came after the page was drawn stays in the inbox."""
+    """The last id, so that a hand-over that came after the page was drawn stays in the inbox."""
 
-    first = forms.IntegerField(min_value=0)
     last = forms.IntegerField(min_value=0)
 
 
 def index(request: StaffRequest) -> HttpResponse:
-    handled = "handled" in request.GET
-    page = page_of(inbox.groups(handled=handled), request.GET)
-    page.rows = inbox.with_latest(page.rows)
-    return render(request, "portal/handovers.html", {"page": page, "handled": handled, "webhook": _webhook()})
+    """Only so many urgent ones stand above the rest, so that a flood of them hides nothing. `?urgent` lists all."""
+    handled, only_urgent = "handled" in request.GET, "urgent" in request.GET
+    if only_urgent:
+        urgent = page = page_of(inbox.urgent(handled=handled), request.GET)
+    else:
+        urgent = page_of(inbox.urgent(handled=handled), QueryDict(), URGENT_SHOWN)
+        page = page_of(inbox.groups(handled=handled), request.GET)
+    context = {
+        "urgent": list(map(inbox.Entry, urgent.rows)),
+        "more_urgent": not only_urgent and urgent.next,
+        "others": [] if only_urgent else inbox.entries(page.rows, handled=handled),
+        "page": page,
+        "handled": handled,
+        "webhook": _webhook(),
+    }
+    return render(request, "portal/handovers.html", context)
+
+
+def show(request: StaffRequest, handover_id: UUID) -> HttpResponse:
+    handover = get_object_or_404(inbox.described(Handover.objects.all()), public_id=handover_id)
+    return render(request, "portal/handover.html", {"handover": handover})
 
 
 def group(request: StaffRequest, key_id: int, cause: str) -> HttpResponse:
     key = get_object_or_404(ApiKey, pk=key_id)
-    open_first = inbox.group(key, cause).order_by(F("handled_at").desc(nulls_first=True), "-pk")
-    page = page_of(open_first.select_related("episode__key", "webhook"), request.GET)
+    open_first = inbox.with_cause(key, cause).order_by(F("handled_at").desc(nulls_first=True), "-urgency", "-pk")
+    page = page_of(inbox.described(open_first), request.GET)
     return render(request, "portal/handover_group.html", {"key": key, "page": page})
 
 
 @require_POST
-def mark_handled(request: StaffRequest, key_id: int, cause: str) -> HttpResponse:
+def mark_one(request: StaffRequest, handover_id: UUID) -> HttpResponse:
+    handover = get_object_or_404(Handover, public_id=handover_id)
+    return _mark(request, handover.key, Handover.objects.filter(pk=handover.pk))
+
+
+@require_POST
+def mark_group(request: StaffRequest, key_id: int, cause: str) -> HttpResponse:
     key, form = get_object_or_404(ApiKey, pk=key_id), HandledForm(request.POST)
     if not form.is_valid():
         raise BadRequest
-    chosen = inbox.group(key, cause).filter(pk__gte=form.cleaned_data["first"], pk__lte=form.cleaned_data["last"])
-    count = inbox.mark_handled(request.user, chosen, key)
-    messages.success(request, f"Marked {count} hand-over{pluralize(count)} as handled.")
-    if inbox.group(key, cause).filter(handled_at=None).exists():
-        return redirect("portal:handover_group", key_id, cause)
-    return redirect("portal:handovers")
+    return _mark(request, key, inbox.with_cause(key, cause).filter(urgency="", pk__lte=form.cleaned_data["last"]))
 
 
 @require_POST
 def send_again(request: StaffRequest) -> HttpResponse:
     count = webhooks.send_again(request.user, WebhookDelivery.objects.all())
     messages.success(request, f"{count} webhook{pluralize(count)} will be sent again.")
+    return redirect("portal:handovers")
+
+
+def _mark(request: StaffRequest, key: ApiKey, chosen: QuerySet[Handover]) -> HttpResponse:
+    count = inbox.mark_handled(request.user, chosen, key)
+    done = f"Marked {count} hand-over{pluralize(count)} as handled."
+    messages.success(request, done if count else "That was marked as handled already.")
     return redirect("portal:handovers")
 
 

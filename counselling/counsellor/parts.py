@@ -8,6 +8,8 @@ from counselling.counsellor.brief import HOUSE_PREFIX, EarlierSession, HousePlay
 from counselling.counsellor.playbook import Guidance
 from counselling.counsellor.templates import fill, fill_step
 
+HOUSE_SAYS_NOW = "Your team's own playbook for this says to hand over now."
+
 
 @dataclass(frozen=True)
 class Part:
@@ -59,6 +61,6 @@ def house_part(house: HousePlaybook, built_in: Part, earlier: Sequence[EarlierSe
         checks=house.checks or built_in.checks,
         plan=(house.second_plan if again else house.plan) or built_in.plan,
         escalate_now=house.escalate_now,
-        condition=house.condition or built_in.condition,
+        condition=house.condition or (HOUSE_SAYS_NOW if house.escalate_now else built_in.condition),
         question=house.question or built_in.question,
     )

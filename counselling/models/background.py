@@ -1,4 +1,9 @@
+from datetime import datetime, timedelta
+
 from django.db import models
+
+# Unless a kind says otherwise, no work is ever put off for longer.
+LONGEST_WAIT = timedelta(minutes=11)
 
 
 class DueWork(models.Model):
@@ -8,6 +13,11 @@ class DueWork(models.Model):
 
     class Meta:
         abstract = True
+
+    @classmethod
+    def is_due(cls, now: datetime) -> models.Q:
+        """A time that is further off than any wait was set while the clock was ahead."""
+        return models.Q(due_at__lte=now) | models.Q(due_at__gt=now + LONGEST_WAIT)
 
 
 class RetentionSchedule(DueWork):

@@ -1,10 +1,13 @@
 import uuid
+from datetime import datetime, timedelta
 
 from django.db import models
 from django.utils import timezone
 
 from counselling.models.background import DueWork
 from counselling.models.handovers import Handover
+
+RETRY_AFTER = [timedelta(seconds=seconds) for seconds in (5, 30, 120, 600, 1800, 3600, 3 * 3600, 6 * 3600)]
 
 
 class WebhookDelivery(DueWork):
@@ -29,6 +32,15 @@ class WebhookDelivery(DueWork):
     def __str__(self) -> str:
         return str(self.id)
 
+    @classmethod
+    def is_due(cls, now: datetime) -> models.Q:
+        """How far off its time can be depends on what it waits for: its turn, the next hour, or a retry."""
+        margin = now + timedelta(minutes=1)
+        far_off = models.Q(last_result="") | models.Q(attempts=0, due_at__gt=margin + timedelta(hours=1))
+        for attempts, wait in enumerate([*RETRY_AFTER, timedelta()], 1):
+            far_off |= models.Q(attempts=attempts, due_at__gt=margin + wait)
+        return models.Q(due_at__lte=now) | (models.Q(due_at__gt=margin) & far_off)
+
 
 class WebhookAllowance(models.Model):
     """The messages begun in one hour under one limit. Counted apart from deliveries, so that erasure frees no room."""
@@ -47,6 +59,7 @@ class WebhookAllowance(models.Model):
 class WebhookPause(models.Model):
     """The one row that says when the receiver may be sent its next message, by any worker."""
 
+    since = models.DateTimeField(default=timezone.now)
     until = models.DateTimeField(default=timezone.now)
 
     def __str__(self) -> str:

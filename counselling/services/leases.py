@@ -14,9 +14,9 @@ LEASE = timedelta(seconds=30)
 WorkT = TypeVar("WorkT", bound=DueWork)
 
 
-def take_due(work: QuerySet[WorkT]) -> WorkT | None:
-    """The row that has been due longest. It falls due again after the lease unless the caller moves `due_at`."""
-    while row := work.filter(due_at__lte=timezone.now()).order_by("due_at").first():
+def take_due(work: QuerySet[WorkT], first: tuple[str, ...] = ()) -> WorkT | None:
+    """The next due row, by `first` and then by age. It falls due again after the lease unless `due_at` is moved."""
+    while row := work.filter(work.model.is_due(timezone.now())).order_by(*first, "due_at").first():
         if renew(work, row):
             return row
     return None

@@ -13,6 +13,8 @@ class _Handler(BaseHTTPRequestHandler):
         with suppress(ConnectionError):
             self.send_response(self.server.status)
             self.send_header("location", f"{self.server.url}moved")
+            if self.server.retry_after:
+                self.send_header("retry-after", self.server.retry_after)
             self.end_headers()
 
     def log_message(self, *_):
@@ -24,7 +26,7 @@ def receiving():
     """`ids` lists the messages that came. While `answering` is cleared, senders are kept waiting."""
     with ThreadingHTTPServer(("127.0.0.1", 0), _Handler) as server:
         server.url, server.ids, server.answering = f"http://127.0.0.1:{server.server_port}/", [], threading.Event()
-        server.messages, server.status = [], 204
+        server.messages, server.status, server.retry_after = [], 204, ""
         server.answering.set()
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         try:

@@ -11,6 +11,9 @@ from django.db import connections
 from django.test import Client
 
 FAILED_BUILD = {"action": "npm run build", "outcome": "failed", "result_detail": "Cannot find module ./config"}
+EXPIRED_LOGIN = [
+    {"action": "aws s3 ls", "result_detail": "An error occurred (ExpiredToken): The token has expired."}
+] * 2
 
 
 class Reply(NamedTuple):

@@ -26,6 +26,7 @@ def populate(api, staff, text):
         "episode_id": session.episode_id,
         "key_id": session.key_id,
         "cause": session.cause,
+        "handover_id": session.handover.public_id,
         "playbook_id": HousePlaybook.objects.create(slug=unique, title=text, phrases=text, summary=text, plan=text).pk,
         "terms_id": TermsVersion.objects.create(version=unique, summary=text, text=text).pk,
         "deletion_id": deletions.file_request("phrase", text, contact=text, explanation=text, address=unique).pk,

@@ -32,7 +32,8 @@ inbox.mark_handled(operator, Handover.objects.filter(episode__given_id="handled"
 reviews.record(operator, Session.objects.get(episode__given_id="resolved"), "helpful", "Clear and short.")
 advice = dict(summary="The release signer is busy.", plan="Use the staging signer.")
 house_editing.save(operator, HousePlaybook(slug="signer", title="Signer", phrases="signing queue full", **advice))
-print(deletions.file_request("name", "lost laptop", contact="desk 4", explanation="It was wiped.", address="x").reference)
+filed = deletions.file_request("name", "lost laptop", contact="desk 4", explanation="It was wiped.", address="x")
+print(filed.reference)
 """
 
 

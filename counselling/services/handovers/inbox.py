@@ -1,38 +1,73 @@
-"""The hand-overs that wait for a person, grouped so that a fleet stuck on one thing is one entry."""
+"""The hand-overs that wait for a person. Urgent ones stand alone; a fleet stuck on one known cause is one entry."""
 
-from typing import Any
+from collections import Counter
+from typing import Any, NamedTuple
 
 from django.contrib.auth.models import User
-from django.db.models import Count, Max, QuerySet
+from django.db.models import Case, Count, F, Max, OuterRef, QuerySet, Subquery, When
 from django.utils import timezone
 
 from accounts.database import writing
 from accounts.models import ApiKey
 from accounts.services import audit
-from counselling.models import Handover
+from counselling.contract.vocabulary import Cause, Outcome
+from counselling.models import Handover, OutcomeReport
+
+
+class Entry(NamedTuple):
+    latest: Handover
+    size: int = 1
+    resolved: int = 0  # how many of a waiting group's agents have got past it by themselves
 
 
 def handovers(*, handled: bool) -> QuerySet[Handover]:
     return Handover.objects.filter(handled_at__isnull=not handled)
 
 
+def described(chosen: QuerySet[Handover]) -> QuerySet[Any]:
+    """Each has `outcome_since`: the last that was reported in its episode after it was filed, or None."""
+    since = OutcomeReport.objects.filter(session__episode=OuterRef("episode"), created_at__gt=OuterRef("created_at"))
+    outcome = Subquery(since.order_by("-pk").values("standing_outcome")[:1])
+    return chosen.select_related("key", "episode", "webhook").annotate(outcome_since=outcome)
+
+
+def outcome_since(handover: Handover) -> str | None:
+    outcome: str | None = (
+        described(Handover.objects.filter(pk=handover.pk)).values_list("outcome_since", flat=True).first()
+    )
+    return outcome
+
+
+def urgent(*, handled: bool) -> QuerySet[Any]:
+    """Issued keys' first, since anyone can register a key and call its request urgent."""
+    return described(handovers(handled=handled).exclude(urgency="")).order_by("-key__issued", "-urgency", "-pk")
+
+
 def groups(*, handled: bool) -> QuerySet[Any]:
-    """Each has its `size` and the id of its `latest` hand-over."""
-    grouped = handovers(handled=handled).values("key", "cause")
+    """Those that are not urgent. Each has its `size` and the id of its `latest` hand-over."""
+    alone = Case(When(cause=Cause.UNKNOWN, then=F("pk")))
+    grouped = handovers(handled=handled).filter(urgency="").values("key", "cause", alone=alone)
     return grouped.annotate(size=Count("pk"), latest=Max("pk")).order_by("-latest")
 
 
-def with_latest(shown: list[dict[str, Any]]) -> list[tuple[Handover, int]]:
-    latest = Handover.objects.select_related("episode__key", "webhook").in_bulk(group["latest"] for group in shown)
-    return [(latest[group["latest"]], group["size"]) for group in shown if group["latest"] in latest]
+def entries(shown: list[dict[str, Any]], *, handled: bool) -> list[Entry]:
+    latest = described(Handover.objects.all()).in_bulk(group["latest"] for group in shown)
+    waiting = handovers(handled=False).filter(urgency="", key__in=[] if handled else [group["key"] for group in shown])
+    resolved = Counter(described(waiting).filter(outcome_since=Outcome.RESOLVED).values_list("key", "cause"))
+    return [
+        Entry(latest[group["latest"]], group["size"], resolved[group["key"], group["cause"]])
+        for group in shown
+        if group["latest"] in latest
+    ]
 
 
-def group(key: ApiKey, cause: str) -> QuerySet[Handover]:
+def with_cause(key: ApiKey, cause: str) -> QuerySet[Handover]:
     return Handover.objects.filter(key=key, cause=cause)
 
 
 def mark_handled(staff: User, chosen: QuerySet[Handover], key: ApiKey | None = None) -> int:
     with writing():
         count = chosen.filter(handled_at=None).update(handled_at=timezone.now())
-        audit.record(staff, audit.Action.HANDLED, key, count)
+        if count:
+            audit.record(staff, audit.Action.HANDLED, key, count)
     return count

@@ -12,19 +12,26 @@ from html import escape
 import httpx2
 from django.conf import settings
 from django.utils.crypto import salted_hmac
+from django.utils.http import parse_http_date_safe
 
+from counselling.contract.vocabulary import Cause
 from counselling.models import Handover, WebhookDelivery
 
 SECRET_START = "whsec_"
-TIME_LIMIT_SECONDS = 5.0
+# As Standard Webhooks advises, and well within a lease.
+TIME_LIMIT_SECONDS = 20.0
 _HEADLINES = {
     Handover.Reason.ESCALATED.value: "needs a person",
-    Handover.Reason.CAPPED.value: "is still stuck after all its sessions",
+    Handover.Reason.CAPPED.value: "has used up its sessions, and needs a person",
 }
 
 
 class NotDelivered(Exception):
     """Its text says why, and quotes neither the address nor the reply."""
+
+    def __init__(self, why: str, wait_seconds: float = 0) -> None:
+        super().__init__(why)
+        self.wait_seconds = wait_seconds
 
 
 def signing_secret() -> str:
@@ -32,29 +39,36 @@ def signing_secret() -> str:
     return settings.WEBHOOK_SECRET or SECRET_START + base64.b64encode(derived).decode()
 
 
-def send(delivery: WebhookDelivery) -> None:
-    body = json.dumps(_payload(delivery.handover)).encode()
+def send(delivery: WebhookDelivery, outcome_since: str | None) -> None:
+    body = json.dumps(_payload(delivery.handover, outcome_since)).encode()
     # Not asyncio.run, which would wait for a name lookup that hangs.
     with closing(asyncio.new_event_loop()) as loop:
         try:
-            status = loop.run_until_complete(_post(body, _headers(f"msg_{delivery.pk.hex}", body)))
+            reply = loop.run_until_complete(_post(body, _headers(f"msg_{delivery.pk.hex}", body)))
         except TimeoutError:
             raise NotDelivered("no reply in time") from None
         except httpx2.HTTPError:
             raise NotDelivered("no connection") from None
         finally:
             loop.run_until_complete(loop.shutdown_asyncgens())
-    if not httpx2.codes.is_success(status):
-        raise NotDelivered(f"HTTP {status}")
+    if not reply.is_success:
+        raise NotDelivered(f"HTTP {reply.status_code}", _seconds_asked_for(reply.headers.get("retry-after", "")))
 
 
-async def _post(body: bytes, headers: dict[str, str]) -> int:
+def _seconds_asked_for(retry_after: str) -> float:
+    """The header holds a number of seconds, or a date."""
+    if re.fullmatch(r"[0-9]+(\.[0-9]+)?", retry_after):
+        return float(retry_after)
+    return (parse_http_date_safe(retry_after) or 0) - time.time()
+
+
+async def _post(body: bytes, headers: dict[str, str]) -> httpx2.Response:
     async with (
         httpx2.AsyncClient(follow_redirects=False, trust_env=False, timeout=None) as client,
         asyncio.timeout(TIME_LIMIT_SECONDS),
         client.stream("POST", settings.WEBHOOK_URL, content=body, headers=headers) as response,
     ):
-        return response.status_code
+        return response
 
 
 def _headers(message_id: str, body: bytes) -> dict[str, str]:
@@ -69,11 +83,10 @@ def _headers(message_id: str, body: bytes) -> dict[str, str]:
     }
 
 
-def _payload(handover: Handover) -> dict[str, object]:
-    episode, key = handover.episode, handover.episode.key
-    url = f"{settings.PUBLIC_URL}/portal/hand-overs/{key.pk}/{handover.cause}"
-    run = f", run {episode.run_id}," if episode.run_id else ""
-    headline = f"Agent {key.name or key.prefix}{run} {_HEADLINES[handover.reason]} ({handover.get_cause_display()})."
+def _payload(handover: Handover, outcome_since: str | None) -> dict[str, object]:
+    episode, key = handover.episode, handover.key
+    url = f"{settings.PUBLIC_URL}/portal/hand-overs/{handover.public_id}"
+    headline = _headline(handover, outcome_since)
     return {
         "type": f"handover.{handover.reason}",
         "timestamp": handover.created_at.isoformat(),
@@ -82,6 +95,8 @@ def _payload(handover: Handover) -> dict[str, object]:
         "unfurl_links": False,
         "unfurl_media": False,
         "data": {
+            "handover_id": str(handover.public_id),
+            "urgency": handover.urgency or None,
             "episode_id": str(episode.pk),
             "key_name": key.name,
             "key_prefix": key.prefix,
@@ -92,6 +107,15 @@ def _payload(handover: Handover) -> dict[str, object]:
             "url": url,
         },
     }
+
+
+def _headline(handover: Handover, outcome_since: str | None) -> str:
+    key, run_id = handover.key, handover.episode.run_id
+    agent = f"Agent {key.name or key.prefix}" + (f", run {run_id}," if run_id else "")
+    urgent = f"Urgent: {handover.get_urgency_display()}. " if handover.urgency else ""
+    cause = "" if handover.cause == Cause.UNKNOWN else f" ({handover.get_cause_display()})"
+    since = f" It has since reported: {outcome_since.replace('_', ' ')}." if outcome_since else ""
+    return f"{urgent}{agent} {_HEADLINES[handover.reason]}{cause}.{since}"
 
 
 def _inert(text: str) -> str:
