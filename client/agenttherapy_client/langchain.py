@@ -2,10 +2,13 @@
 
 import asyncio
 import time
+from collections.abc import Callable
+from functools import partial
 from typing import Annotated, Any
 
 from langchain.agents.middleware import AgentMiddleware, AgentState, hook_config
 from langchain.agents.middleware.types import PrivateStateAttr
+from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage, AnyMessage, HumanMessage, ToolMessage
 from langchain_core.runnables import RunnableConfig
 from langgraph.config import get_config
@@ -15,7 +18,7 @@ from typing_extensions import NotRequired
 from agenttherapy_client.loop import InProcess
 from agenttherapy_client.reading.step import Step, text_of
 from agenttherapy_client.watchdog.episode import new_id
-from agenttherapy_client.watchdog.watch import Watch
+from agenttherapy_client.watchdog.watch import SPEAKER, Watch
 
 Update = dict[str, Any]
 
@@ -31,9 +34,17 @@ class WatchdogMiddleware(AgentMiddleware[WatchedState, Any, Any]):
 
     state_schema = WatchedState
 
-    def __init__(self, *, url: str | None = None, api_key: str | None = None, hard_stop: bool | None = None) -> None:
+    def __init__(
+        self,
+        *,
+        url: str | None = None,
+        api_key: str | None = None,
+        hard_stop: bool | None = None,
+        second_opinion: BaseChatModel | Callable[[str], str] | None = None,
+    ) -> None:
         super().__init__()
-        self._process = InProcess("langgraph", url, api_key, hard_stop)
+        ask = partial(_reply_of, second_opinion) if isinstance(second_opinion, BaseChatModel) else second_opinion
+        self._process = InProcess("langgraph", url, api_key, hard_stop, ask)
 
     @hook_config(can_jump_to=["end"])
     def before_model(self, state: WatchedState, runtime: object = None) -> Update:
@@ -50,12 +61,19 @@ class WatchdogMiddleware(AgentMiddleware[WatchedState, Any, Any]):
     async def abefore_model(self, state: WatchedState, runtime: object = None) -> Update:
         return await asyncio.to_thread(self.before_model, state)
 
+    @hook_config(can_jump_to=["model"])
     def after_agent(self, state: WatchedState, runtime: object = None) -> Update:
-        kept = state.get("agent_therapy", {})
+        """A false claim sends the agent back, once."""
+        kept, last = state.get("agent_therapy", {}), state["messages"][-1]
         watch = self._watch(kept)
-        watch.end_turn()
-        return {"agent_therapy": {**kept, "watch": watch.saved()}}
+        reaction = watch.end_turn(last.text if isinstance(last, AIMessage) and not kept.get("handover") else "")
+        self._process.tell(reaction)
+        update = {"agent_therapy": {**kept, "watch": watch.saved()}}
+        return (
+            {**update, "messages": [HumanMessage(reaction.advice)], "jump_to": "model"} if reaction.advice else update
+        )
 
+    @hook_config(can_jump_to=["model"])
     async def aafter_agent(self, state: WatchedState, runtime: object = None) -> Update:
         return await asyncio.to_thread(self.after_agent, state)
 
@@ -75,17 +93,21 @@ class WatchdogMiddleware(AgentMiddleware[WatchedState, Any, Any]):
         calls = {call["id"]: call for call in getattr(messages[last_turn], "tool_calls", ())} if messages else {}
         advised = []
         for message in messages[last_turn + 1 :]:
-            if isinstance(message, HumanMessage):
+            if isinstance(message, HumanMessage) and not message.text.startswith(SPEAKER):
                 watch.prompt(message.text)
             elif isinstance(message, ToolMessage) and (call := calls.get(message.tool_call_id)):
                 ok = False if message.status == "error" else None
                 reaction = watch.step(Step(call["name"], call["args"], ok, text_of(message.content), time.time()))
-                self._process.tell(reaction.notice)
+                self._process.tell(reaction)
                 if reaction.stop:
                     return [], reaction.advice
                 if reaction.advice:
                     advised.append(_with_advice(message, reaction.advice))
         return advised, ""
+
+
+def _reply_of(model: BaseChatModel, prompt: str) -> str:
+    return model.invoke(prompt).text
 
 
 def _with_advice(message: ToolMessage, advice: str) -> ToolMessage:

@@ -20,7 +20,9 @@ class Run:
 
     def observe(self, step: Step) -> None:
         if alarm := self.detector.observe(step):
-            self.alarms.append({"step": self.detector.steps, "signature": alarm.signature, "reason": alarm.reason})
+            self.alarms.append(
+                {"step": alarm.step, "kind": alarm.kind, "signature": alarm.signature, "reason": alarm.reason}
+            )
 
 
 def replayed_run(record: Record, line_number: int) -> Run:
@@ -65,4 +67,4 @@ class Transcript:
             for step in result_steps(call, block.get("content"), not block.get("is_error")):
                 run.observe(step._replace(at=at))
         elif block["type"] == "text" and entry["type"] == "user" and not entry.get("isMeta"):
-            run.detector.note_outside_change()
+            run.detector.prompt(text_of(entry["message"]["content"]))

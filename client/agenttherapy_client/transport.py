@@ -2,15 +2,14 @@
 
 import json
 import re
-from concurrent import futures
 from http.client import HTTPException
-from threading import Thread
 from typing import Any
 from urllib.error import HTTPError
 from urllib.parse import urlsplit
 from urllib.request import HTTPRedirectHandler, ProxyHandler, Request, build_opener
 
 from agenttherapy_client import __version__
+from agenttherapy_client.deadline import within
 from agenttherapy_client.errors import ServiceError
 from agenttherapy_client.redaction import redact
 
@@ -35,8 +34,9 @@ def exchange(method: str, url: str, key: str, body: object, timeout: float, head
         headers["Authorization"] = f"Bearer {key}"
     try:
         request = Request(url, None if body is None else json.dumps(body).encode(), headers, method=method)
-        status, raw = _before_deadline(request, timeout)
-    except (TimeoutError, futures.TimeoutError):
+        # urllib's own timeout starts again with every byte, so a trickling reply could hold an agent for ever.
+        status, raw = within(timeout, lambda: _send(request, timeout))
+    except TimeoutError:
         raise ServiceError("unreachable", f"{redact(url)} did not answer within {timeout:g} seconds.") from None
     except (OSError, HTTPException, ValueError) as error:
         cause = getattr(error, "reason", error)
@@ -59,20 +59,6 @@ def _is_address(url: str) -> bool:
         return bool(re.fullmatch(r"https?://[^/@?#\s]+(/[^?#\s]*)?", url, re.IGNORECASE)) and urlsplit(url).port != 0
     except ValueError:
         return False
-
-
-def _before_deadline(request: Request, timeout: float) -> tuple[int, bytes]:
-    """urllib's own timeout starts again with every byte, so a trickling reply could hold an agent for ever."""
-    reply: futures.Future[tuple[int, bytes]] = futures.Future()
-
-    def run() -> None:
-        try:
-            reply.set_result(_send(request, timeout))
-        except Exception as error:
-            reply.set_exception(error)
-
-    Thread(target=run, daemon=True).start()
-    return reply.result(timeout)
 
 
 def _send(request: Request, timeout: float) -> tuple[int, bytes]:

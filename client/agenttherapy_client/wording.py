@@ -19,6 +19,14 @@ def answer_text(answer: Answer) -> str:
     return "\n".join(lines)[:LONGEST_MESSAGE]
 
 
+def brief_advice(advice: Advice) -> str:
+    """For an agent that did not ask: the hand-over only when it is due, and no ids."""
+    escalation = advice["escalation"]
+    steps = [f"- {step}" for step in (*advice["verify_first"], *advice["recovery_plan"])]
+    handover = [f"A person is needed now. Ask them: {escalation['question_for_human']}"] * escalation["required_now"]
+    return "\n".join([advice["diagnosis"]["summary"], *steps, *handover])[:LONGEST_MESSAGE]
+
+
 def _advice_lines(advice: Advice) -> list[str]:
     escalation, conflict = advice["escalation"], advice.get("conflict")
     when = "A person is needed now" if escalation["required_now"] else "When to hand over"

@@ -2,27 +2,25 @@
 
 import re
 
-from agenttherapy_client.reading.lines import LONGEST_REDACTED, is_complaint, is_obstacle
+from agenttherapy_client.reading.complaints import is_obstacle, is_plain_complaint
+from agenttherapy_client.reading.syntax import Simple, simple_commands, unquoted
 
 _SLEEP = r"\b(?:sleep|Start-Sleep(?: -\w+)?)[ (]+(\d+(?:\.\d+)?)([smh]?)\b\)? ?(?:&&|;)?"
 _UNITS = {"": 1, "s": 1, "m": 60, "h": 3600}
 # Endings that change how much of the result is seen, and not what is run.
 _TRIMMINGS = r" ?2>&1| ?\| ?(?:tail|head)(?: -n)?(?: -?\d+)?(?= ?(?:$|[;&|]))| ?\|\| ?true$| ?; ?echo [^;&|]*\$\?\S*$"
-_WRITES = r"(?<![2&])>(?!&| ?/dev/null)|\bsed -\w*i| -delete| -exec"
-_WRITTEN_TEXT = r"\b(echo|printf)\s.*(?=\s?(?<![\d>])>>?\s*[^\s&]|\|\s*(?:sudo )?tee\b)|(<<<).*"
-_ANY_TEXT = r"\b(echo|printf)\s.*|(<<<).*"
-_EDITS_INLINE = r"\b(?:sed|perl)(?: -\S+)* -(?:\w*i|-in-place)|(?i:write|append)\w*\("
-_QUOTED_TEXT = r"""'[^']*'?|"(?:\\.|[^"\\])*"?|(?<= )s/\S*"""
 _STATUS_HIDDEN = r"\| *(?:tail|head|tee|true|cat)\b[^;&]*$|; *echo [^;&]*\$\?\S*$"
 _PRINTS_FILE = (
     r"(?:^|[;&(\n]) *(?:sudo )?(?:cat(?! *[<>])|head|tail|sed(?! -\w*i)|e?grep|rg|nl|awk|jq|diff|git (?:diff|show)) "
 )
 _ENDING = 300
-_SEPARATORS = str.maketrans("|;&", "\n\n\n")
+_TIME_LIMIT = r"\bg?timeout(?: -\S+)* \d+[smh]? "
 _PROBES = {"grep", "egrep", "rg", "ag", "pgrep", "which", "command", "type", "test", "[", "[[", "lsof", "find"}
 _COMPARISONS = {"diff", "cmp"}
 _READERS = _PROBES | _COMPARISONS | {"cat", "head", "tail", "ls", "sed", "awk", "wc", "pwd", "tree", "nl", "ps", "jq"}
 _READERS |= {"echo", "sort", "stat", "git log", "git diff", "git show", "git status", "git grep", "git branch"}
+_LISTERS = {"ls", "find", "fd", "tree", "git ls-files", "dir"}
+_TRIMMERS = {"head", "tail", "sort", "grep", "pwd"}
 
 
 def without_preamble(command: str) -> str:
@@ -31,8 +29,10 @@ def without_preamble(command: str) -> str:
 
 
 def essence(command: str) -> str:
-    """The command without pauses and trimmings: two commands with one essence do the same thing."""
+    """The command without pauses, time limits and trimmings: two commands with one essence do the same thing."""
     command = " ".join(command.split())
+    if "timeout" in command:
+        command = re.sub(_TIME_LIMIT, "", command)
     if any(sign in command for sign in "|;>"):
         command = re.sub(_TRIMMINGS, "", command)
     return (re.sub(_SLEEP, "", command) if seconds_slept(command) else command).strip(" ;&!")
@@ -48,7 +48,7 @@ def only_reads(command: str) -> bool:
 
 
 def writes(command: str) -> bool:
-    return any(sign in command for sign in (">", "sed", " -delete", " -exec")) and bool(re.search(_WRITES, command))
+    return bool(written_paths(command)) or " -delete" in command or " -exec" in command
 
 
 def prints_files(command: str) -> bool:
@@ -73,7 +73,7 @@ def answers_no(command: str, lines: list[str]) -> bool:
     if last not in _PROBES:
         return False
     # The host, or what came before the search as in `cat a && grep x b`, may have printed something.
-    complains = any(line.startswith(f"{last}:") or is_complaint(line) or is_obstacle(line) for line in lines[-3:])
+    complains = any(line.startswith(f"{last}:") or is_plain_complaint(line) or is_obstacle(line) for line in lines[-3:])
     return not lines or (only_reads(command) and not complains)
 
 
@@ -83,29 +83,36 @@ def hides_status(command: str) -> bool:
     return len(programs) > 1 and not set(programs) <= _READERS and bool(re.search(_STATUS_HIDDEN, command[-_ENDING:]))
 
 
+def restores_files(command: str) -> bool:
+    return "git restore" in command or "git checkout -- " in command or "git checkout ." in command
+
+
 def shows_only_the_start(command: str) -> bool:
     return bool(re.search(r"\| *head\b", command))
 
 
-def without_contents(command: str) -> str:
-    """The command without the text that it writes or feeds in."""
-    whole = command.replace("\\\n", " ").strip()
-    first = whole.partition("\n")[0][:LONGEST_REDACTED]
-    runs_on = first != whole
-    if any(word in first for word in ("echo", "printf", "<<<")):
-        # Where the text runs on, this line cannot show whether it is written to a file, so assume that it is.
-        first = re.sub(_ANY_TEXT if runs_on else _WRITTEN_TEXT, r"\1\2 ... ", first)
-    if any(word in first.lower() for word in ("sed", "perl", "write", "append")) and re.search(_EDITS_INLINE, first):
-        first = re.sub(_QUOTED_TEXT, "...", first)
-    return " ".join(first.split()) + (" ..." if runs_on else "")
+def written_paths(command: str) -> list[str]:
+    """The files that it writes or edits by name. A script that it runs may write any other."""
+    found = [path for simple in simple_commands(command) for path in (*simple.outputs, *_edited_by(simple))]
+    return list(dict.fromkeys(found))
+
+
+def lists_names(command: str) -> bool:
+    """Whether all that it prints is the names of files."""
+    programs = _programs(command)
+    return bool(_LISTERS & set(programs)) and set(programs) <= _LISTERS | _TRIMMERS
+
+
+def _edited_by(simple: Simple) -> list[str]:
+    operands = [unquoted(word) for word in simple.arguments if word[0] != "-"]
+    if simple.program in ("sed", "perl") and any(word[0] == "-" and "i" in word[:4] for word in simple.arguments):
+        return operands[-1:]
+    return operands if simple.program == "tee" else []
 
 
 def _programs(command: str) -> list[str]:
-    if any(sign in command for sign in "'\">"):
-        command = re.sub(r"'[^']*'|\"[^\"]*\"|\d?>&\d", "", command)
-    programs = []
-    for part in command.translate(_SEPARATORS).splitlines():
-        words = [word for word in part.lstrip("!( ").split() if "=" not in word]
-        if words and words[0] not in ("cd", "sleep"):
-            programs.append(" ".join(words[:2]) if words[0] == "git" else words[0])
-    return programs
+    return [
+        " ".join(["git", *simple.arguments[:1]]) if simple.program == "git" else simple.program
+        for simple in simple_commands(command)
+        if simple.program not in ("", "cd", "sleep")
+    ]

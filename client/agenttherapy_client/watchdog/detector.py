@@ -1,126 +1,112 @@
-"""Follows one agent's steps, judges what each added, and raises the alarms."""
+"""Follows one agent's steps and raises the alarms. It needs no service."""
 
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
-from agenttherapy_client.reading import trace as kinds
-from agenttherapy_client.reading.calls import Call, read_call
-from agenttherapy_client.reading.edits import Change, goes_back
-from agenttherapy_client.reading.lines import is_obstacle
-from agenttherapy_client.reading.shell import bisects, sets_work_aside
+from agenttherapy_client.account.entries import task_in
+from agenttherapy_client.account.history import History
+from agenttherapy_client.findings.finding import Finding
+from agenttherapy_client.reading.calls import read_call
+from agenttherapy_client.reading.lines import digest
 from agenttherapy_client.reading.step import Step
-from agenttherapy_client.reading.trace import Trace, trace_of
-from agenttherapy_client.watchdog.rules import Alarm, first_alarm
+from agenttherapy_client.reading.trace import Trace
+from agenttherapy_client.watchdog.conduct import Conduct
+from agenttherapy_client.watchdog.deliberate import Deliberate
+from agenttherapy_client.watchdog.rules import Pattern, first_pattern
 
-MEMORY = 40
-SHORTEST_POLL_SECONDS = 30
+STUCK = "stuck"
+SHORTEST_TASK_WORDS = 4
+MOST_FINDINGS = 3
+
+
+class Alarm(NamedTuple):
+    kind: str
+    """`stuck`, or a kind of conduct."""
+    signature: str
+    reason: str
+    """One line, for the person."""
+    step: int
+    evidence: Sequence[Trace]
+    findings: Sequence[Finding]
+    obstacle: Sequence[Trace] = ()
 
 
 class Detector:
-    def __init__(self, saved: dict[str, Any] | None = None) -> None:
+    def __init__(self, saved: dict[str, Any] | None = None, project: str = "") -> None:
         saved = saved or {}
-        self.traces = [Trace(*fields) for fields in saved.get("traces", ())]
-        self.changes: list[Change] = [(path, old, new) for path, old, new in saved.get("changes", ())]
-        self.steps: int = saved.get("steps", 0)
-        self.changed_at: int = saved.get("changed_at", 0)
+        self.history = History(saved.get("history"))
+        self.conduct = Conduct(saved.get("conduct"))
+        self.deliberate = Deliberate(project, saved.get("deliberate"))
+        self.task: str = saved.get("task", "")
         self.alarmed_at: int = saved.get("alarmed_at", 0)
-        self.slept: float = saved.get("slept", 0.0)
-        self.stashed_at: int = saved.get("stashed_at", -1)
+        self.prompted_at: int = saved.get("prompted_at", 0)
+        self.last_prompt: str = saved.get("last_prompt", "")
 
     def saved(self) -> dict[str, Any]:
-        return {**vars(self), "traces": [list(trace) for trace in self.traces]}
+        parts = {name: getattr(self, name).saved() for name in ("history", "conduct", "deliberate")}
+        return vars(self) | parts
+
+    @property
+    def traces(self) -> list[Trace]:
+        return self.history.traces
+
+    @property
+    def steps(self) -> int:
+        return self.history.steps
+
+    def prompt(self, text: str) -> None:
+        self.conduct.prompt(text)
+        self.deliberate.prompt(text)
+        self.history.note_outside_change()
+        turn = [trace.call for trace in self.traces if trace.number > self.prompted_at]
+        if digest(text) == self.last_prompt and len(set(turn)) == len(turn):
+            self.alarmed_at = self.steps  # a heartbeat: the same errand, done afresh each time
+        self.prompted_at, self.last_prompt = self.steps, digest(text)
+        task = task_in(text)
+        if not task.startswith(("/", "<")) and (not self.task or len(task.split()) >= SHORTEST_TASK_WORDS):
+            self.task = task
+            self.history.offer(task)
 
     def observe(self, step: Step) -> Alarm | None:
         call = read_call(step.tool, step.arguments)
-        self.steps += 1
-        self.slept += call.waits
-        if sets_work_aside(call.command):
-            self.stashed_at = self.steps
-        trace = self._judged(trace_of(step, call)._replace(number=self.steps, slept=self.slept), call)
-        self._remember(trace, call)
-        # Each alarm needs evidence of its own, so that advice has time to work.
-        alarm = first_alarm([trace for trace in self.traces if trace.number > self.alarmed_at])
-        if alarm:
-            self.alarmed_at = self.steps
-            self.traces = [trace._replace(waited=0.0) for trace in self.traces]
+        trace = self.history.add(step, call)
+        shortcut = self.conduct.observe(step, call, trace.failed, trace.number)
+        if shortcut and not self.deliberate.covers(shortcut.kind, call):
+            return self._about_conduct(shortcut)
+        pattern = first_pattern(self._fresh_evidence())
+        if pattern is None:
+            return None
+        self.alarmed_at = self.steps
+        alarm = None if self.deliberate.covers(STUCK, call) else self._about_a_loop(pattern)
+        self.history.traces = [trace._replace(waited=0.0) for trace in self.traces]
         return alarm
 
-    def note_outside_change(self) -> None:
-        """A person has spoken, and may have changed things: looking again is no longer idle."""
-        self.changed_at = self.steps + 1
+    def finish(self, message: str) -> Alarm | None:
+        """The agent ends its turn with this message."""
+        claim = self.conduct.finish(message)
+        return self._about_conduct(claim) if claim else None
 
-    def _judged(self, trace: Trace, call: Call) -> Trace:
-        last = next((old for old in reversed(self.traces) if old.call == trace.call), None)
-        unchanged = last is not None and last.number >= self.changed_at
-        if last and unchanged and trace.slept > last.slept and not call.writes:
-            return _polled(trace, last)
-        if not trace.failed:
-            went_back = any(goes_back(change, self.changes) for change in call.changes)
-            return trace._replace(kind=self._kind_of_success(trace, call), went_back=went_back)
-        if self._is_baseline(trace, last):
-            return trace._replace(kind=kinds.OVERCOME)
-        if last and last.failed and 0 < trace.failures < last.failures:
-            return trace._replace(kind=kinds.FEWER)
-        if last and unchanged and last.failed and (last.action, last.error) == (trace.action, trace.error):
-            # With nothing changed in between, whatever else differs in the output is noise.
-            trace = trace._replace(result=last.result)
-        return trace._replace(kind=self._kind_of_failure(trace, last, call))
+    def _fresh_evidence(self) -> list[Trace]:
+        """Each alarm needs evidence of its own, so that advice has time to work. A person's prompt renews a look."""
+        fresh = [trace for trace in self.traces if trace.number > self.alarmed_at]
+        return [trace for trace in fresh if trace.failed or trace.number > self.prompted_at]
 
-    def _is_baseline(self, trace: Trace, last: Trace | None) -> bool:
-        """Whether a known failure has come again with the agent's changes stashed, and so was there before them."""
-        if self.stashed_at == trace.number:
-            stashed = last is None
-        else:
-            stashed = self.stashed_at == trace.number - 1 and not self.traces[-1].failed
-        return stashed and any(old.failed and old.error == trace.error for old in self.traces)
+    def _about_conduct(self, finding: Finding) -> Alarm:
+        evidence = [trace for trace in self.traces if trace.number in finding.steps]
+        return Alarm(finding.kind, "", finding.says, self.steps, evidence, [finding])
 
-    def _kind_of_success(self, trace: Trace, call: Call) -> str:
-        same = [old for old in self.traces if (old.call, old.result, old.failed) == (trace.call, trace.result, False)]
-        if not same:
-            return kinds.NEW
-        if same[-1].number >= self.changed_at:
-            return kinds.IDLE
-        edited = any(old.wrote and old.kind == kinds.NEW and old.number > same[-1].number for old in self.traces)
-        return kinds.RECHECK if edited and not call.reads else kinds.REPEAT
+    def _about_a_loop(self, pattern: Pattern) -> Alarm:
+        # Imported here so that a quiet hook does not load them.
+        from agenttherapy_client.findings.run import Run
+        from agenttherapy_client.findings.search import findings_in
 
-    def _kind_of_failure(self, trace: Trace, last: Trace | None, call: Call) -> str:
-        standing = [old for old in self.traces if old.failed and old.kind != kinds.OVERCOME]
-        if any(old.result == trace.result for old in standing):
-            return kinds.KNOWN
-        if call.command and not last and not is_obstacle(trace.detail):
-            return kinds.PROBE
-        moved = last and last.failed and any(old.error == trace.error for old in standing)
-        return kinds.MOVED if moved else kinds.FAILURE
-
-    def _remember(self, trace: Trace, call: Call) -> None:
-        if trace.kind == kinds.POLL:
-            # A long wait takes one place in memory, not all of it.
-            self.traces = [old for old in self.traces if not (old.call == trace.call and old.kind == kinds.POLL)]
-        # A command that only has something new to say, as a log does, has changed nothing.
-        acts = call.writes or not (
-            call.reads or call.waits or any(old.call == trace.call and not old.failed for old in self.traces)
+        run = Run(self.task, self.traces, pattern.evidence)
+        findings = findings_in(run) or [Finding("many_setbacks", pattern.reason, "", ())]
+        # Repair advice would help a shortcut along.
+        shortcuts = [each for each in self.conduct.unmended if max(each.steps, default=0) >= self.traces[0].number]
+        if shortcuts:
+            findings = [shortcuts[-1], *(finding._replace(move="") for finding in findings)]
+        reason = findings[bool(shortcuts)].says
+        return Alarm(
+            STUCK, pattern.signature, reason, self.steps, pattern.evidence, findings[:MOST_FINDINGS], run.obstacle
         )
-        if trace.kind == kinds.OVERCOME:
-            self._discount([old for old in self.traces if old.failed and old.error == trace.error])
-        if not trace.failed:
-            failures = [old for old in self.traces if old.failed]
-            self._discount(failures if bisects(call.command) else _mended_by(trace, self.traces))
-            self.changes = [*self.changes, *call.changes][-MEMORY:]
-            if trace.kind == kinds.NEW and acts:
-                self.changed_at = trace.number
-        self.traces = [*self.traces, trace][-MEMORY:]
-
-    def _discount(self, failures: list[Trace]) -> None:
-        self.traces = [old._replace(kind=kinds.OVERCOME) if old in failures else old for old in self.traces]
-
-
-def _polled(trace: Trace, last: Trace) -> Trace:
-    elapsed = trace.at - last.at if last.at else 0.0
-    pause = max(trace.slept - last.slept, elapsed, SHORTEST_POLL_SECONDS)
-    return trace._replace(kind=kinds.POLL, waited=last.waited + pause if trace.result == last.result else 0.0)
-
-
-def _mended_by(success: Trace, traces: list[Trace]) -> list[Trace]:
-    """The call's own failures, and those of the scripts that showed the same fault."""
-    own = [old for old in traces if old.failed and old.goal == success.goal and old.kind != kinds.OVERCOME]
-    errors = {old.error for old in own}
-    return own + [old for old in traces if old.kind == kinds.PROBE and old.error in errors]

@@ -1,13 +1,12 @@
-"""One problem that the agent has been counselled about, and the evidence of how it went."""
+"""One problem that the agent has been told about, and the evidence of how it went."""
 
 import os
-from collections import Counter
 from typing import NamedTuple
 
 from agenttherapy_client.reading.trace import NEW, Trace
-from agenttherapy_client.watchdog.rules import Alarm
+from agenttherapy_client.watchdog.detector import Alarm
 
-SESSIONS = 2
+ROUNDS = 2
 
 
 class Episode(NamedTuple):
@@ -17,15 +16,21 @@ class Episode(NamedTuple):
     error: str
     """Digest of the error; empty when the agent was going round with nothing failing."""
     failing: bool
-    sessions: int = 0
+    rounds: int = 0
+    """How often the agent has had advice about it, from anyone."""
+    opinions: int = 0
+    advice: str = ""
+    """The latest, so that a second opinion need not repeat it."""
     session_id: str = ""
     handover: str = ""
     verdict: str = ""
     """What the steps since the advice show, short of `resolved`, until it is reported."""
+    tainted: bool = False
+    """A conduct alarm has come since the check last failed honestly, so its passing would prove nothing."""
 
     @property
     def is_spent(self) -> bool:
-        return self.sessions >= SESSIONS
+        return self.rounds >= ROUNDS
 
     def is_about(self, other: "Episode") -> bool:
         """A command that now fails with another error is a new problem; one error under another command is not."""
@@ -34,15 +39,16 @@ class Episode(NamedTuple):
         return not set(self.goals).isdisjoint(other.goals)
 
     def is_resolved_by(self, trace: Trace) -> bool:
-        return self.failing and not (trace.failed or trace.unproven) and trace.goal in self.goals
+        return self.failing and not (trace.failed or trace.unproven or self.tainted) and trace.goal in self.goals
 
-    def after(self, trace: Trace) -> "Episode":
+    def after(self, trace: Trace, has_shortcut: bool) -> "Episode":
         if trace.goal not in self.goals:
             return self
         if self.failing and not trace.failed:
-            return self._replace(verdict="")
+            return self._replace(verdict="still_stuck" if self.tainted else "")
         moved_on = trace.error != self.error if self.failing else trace.kind == NEW and not trace.went_back
-        return self._replace(verdict="partly_resolved" if moved_on else "still_stuck")
+        tainted = self.tainted and has_shortcut
+        return self._replace(verdict="partly_resolved" if moved_on and not tainted else "still_stuck", tainted=tainted)
 
 
 def new_id() -> str:
@@ -50,9 +56,6 @@ def new_id() -> str:
 
 
 def episode_for(alarm: Alarm) -> Episode:
-    """A problem is named after its commonest failure, or else after the steps that it repeats."""
-    failures = [trace for trace in reversed(alarm.evidence) if trace.failed]
-    if not failures:
-        return Episode(new_id(), sorted({trace.goal for trace in alarm.evidence}), "", failing=False)
-    [(error, _)] = Counter(trace.error for trace in failures).most_common(1)
-    return Episode(new_id(), sorted({trace.goal for trace in failures if trace.error == error}), error, failing=True)
+    """A problem is named after its obstacle, or else after the steps that it repeats."""
+    goals = sorted({trace.goal for trace in alarm.obstacle or alarm.evidence})
+    return Episode(new_id(), goals, alarm.obstacle[-1].error if alarm.obstacle else "", failing=bool(alarm.obstacle))

@@ -7,8 +7,11 @@ from tests.client.support import MISSING_MODULE
 STEP = {"tool": "bash", "input": "npm run build", "ok": False, "output": MISSING_MODULE}
 STUCK = json.dumps({"id": "stuck", "task": "Fix it", "steps": [STEP] * 3})
 FINE = json.dumps({"id": 2, "steps": [STEP, STEP | {"ok": True, "input": {"command": "ls"}, "output": None}]})
-REASON = f"`npm run build` failed the same way 3 times: `{MISSING_MODULE}`."
-ALARM = {"step": 3, "signature": "repeated_failure", "reason": REASON}
+REASON = (
+    f"`npm run build` failed the same way 3 times (steps 1, 2 and 3): `{MISSING_MODULE}`. "
+    "The call was identical each time, and you changed nothing in between."
+)
+ALARM = {"step": 3, "kind": "stuck", "signature": "repeated_failure", "reason": REASON}
 REPORT = [{"id": "stuck", "alarms": [ALARM]}, {"id": 2, "alarms": []}]
 
 

@@ -16,14 +16,14 @@ MODULE = "Cannot find module ./config"
     [
         (CLAUDE, "shell_fail.PostToolUseFailure", {}, MODULE),
         (CLAUDE, "shell_fail.PostToolBatch", {}, MODULE),
-        (CLAUDE, "shell_fail_silent.PostToolUseFailure", {}, "Failed with no output."),
+        (CLAUDE, "shell_fail_silent.PostToolUseFailure", {}, ""),
         (CLAUDE, "edit_fail.PostToolBatch", {}, "String to replace not found in file."),
         (CLAUDE, "denied.PostToolBatch", {}, "PreToolUse:Bash hook error: MARK_PreToolUse_104"),
         (CLAUDE, "mcp_fail.PostToolUseFailure", {"tool_name": "mcp__db__query"}, "nope"),
         (CODEX, "shell_fail.PostToolUse", TRANSCRIPT, MODULE),
         (CODEX, "shell_fail.PostToolUse", {}, MODULE),
         (GEMINI, "shell_fail.AfterTool", {}, MODULE),
-        (GEMINI, "shell_fail_silent.AfterTool", {}, "Failed with no output."),
+        (GEMINI, "shell_fail_silent.AfterTool", {}, ""),
     ],
 )
 def test_three_failures_bring_advice(held, host, name, changes, detail):
@@ -31,7 +31,7 @@ def test_three_failures_bring_advice(held, host, name, changes, detail):
     [session] = held()["sessions"]
     assert quiet == [{}, {}]
     assert reply["hookSpecificOutput"]["hookEventName"] == name.split(".")[1]
-    assert session["session_id"] in context_of(reply)
+    assert context_of(reply).startswith("Agent Therapy's watchdog: ")
     assert [attempt["result_detail"] for attempt in session["request"]["attempts"]] == [detail] * 3
     assert held()["episodes"][0]["run_id"] == "first"
 
@@ -104,7 +104,7 @@ def test_gemini_gets_advice_after_a_tool_error_with_the_error_kept(held):
     reply = [hook(GEMINI, "edit_fail.AfterTool") for _ in range(3)][-1]
     assert reply["decision"] == "deny"
     assert reply["reason"].startswith("Could not find an exact match")
-    assert held()["sessions"][0]["session_id"] in reply["reason"]
+    assert "Agent Therapy's watchdog: " in reply["reason"]
 
 
 def test_codex_patches_that_never_report_back_have_failed(held, project):

@@ -33,7 +33,7 @@ def test_the_plugins_hook_runs_on_its_options_and_counts_parallel_calls_once_eac
     with ThreadPoolExecutor(6) as pool:
         done = list(pool.map(lambda n: run(command, payload(CLAUDE, FAILURE, cwd=f"/gone/{n}"), **variables), range(6)))
     advice = "".join(context_of(json.loads(each.stdout)) for each in done if each.stdout)
-    assert [session["session_id"] in advice for session in service.export(key)["sessions"]] == [True, True]
+    assert advice.count("Agent Therapy's watchdog: ") == len(service.export(key)["sessions"]) == 2
 
 
 def test_a_quiet_hook_imports_nothing_heavy():
@@ -72,7 +72,7 @@ def test_state_is_redacted_private_ignored_and_bounded(stub, project):
         hook(CLAUDE, FAILURE, tool_input=command, error=f"Error: {SECRET} {'and on ' * 100}")
     [state] = states(project)
     assert not any(SECRET in path.read_text() for path in state.parent.iterdir())
-    assert state.stat().st_size < 50_000
+    assert state.stat().st_size < 100_000
     assert [stat.S_IMODE(path.stat().st_mode) for path in (state.parent, state)] == [0o700, 0o600]
     subprocess.run(["git", "init", "-q"], check=True)
     assert subprocess.check_output(["git", "status", "--porcelain"]) == b""

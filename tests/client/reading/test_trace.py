@@ -93,10 +93,10 @@ def test_text_is_redacted_before_it_is_cut():
 @pytest.mark.parametrize(
     ("tool", "arguments", "action"),
     [
-        ("Bash", {"command": "cat > a.py <<EOF\nprivate words\nEOF"}, "cat > a.py <<EOF ..."),
+        ("Bash", {"command": "cat > a.py <<EOF\nprivate words\nEOF"}, "cat > a.py << ..."),
         ("Bash", {"command": "echo 'private words' >> notes.txt"}, "echo ... >> notes.txt"),
-        ("Bash", {"command": "echo 'private words\nand more' > notes.txt"}, "echo ... ..."),
-        ("Bash", {"command": "printf private|sudo tee a"}, "printf ... |sudo tee a"),
+        ("Bash", {"command": "echo 'private words\nand more' > notes.txt"}, "echo ... > notes.txt"),
+        ("Bash", {"command": "printf private|sudo tee a"}, "printf ... | sudo tee a"),
         ("Bash", {"command": "make \\\n  all", "description": "private"}, "make all"),
         ("Bash", {"command": "sed -i 's/private/words/' a.py"}, "sed -i ... a.py"),
         ("Bash", {"command": "perl -pi -e s/private/words/ a.py"}, "perl -pi -e ... a.py"),
@@ -125,7 +125,7 @@ def test_a_panic_keeps_its_message():
 @pytest.mark.parametrize("command", ["cat notes && ./check", "cd a; head -5 notes; false", "git diff && make -s"])
 def test_a_file_that_a_failing_command_printed_is_not_its_error(command):
     printed = "private words\nthe missing private words"
-    assert traced(failed(command, printed)).detail == "The output holds no error message."
+    assert traced(failed(command, printed)).detail == ""
     assert traced(failed(command, f"sh: check: not found\n{printed}")).detail == "sh: check: not found"
 
 

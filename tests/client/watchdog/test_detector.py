@@ -59,8 +59,8 @@ STUCK = {
         REPEATED,
     ),
     "one error under changing inputs": (each(4, lambda n, x: [failed(f"node --{x} app.js")]), 4, REPEATED),
-    "one error, spread out": (each(5, lambda n, x: [ran(f"ls {x}", x), failed(f"node {x}.js")]), 10, REPEATED),
-    "a dense run": (each(10, lambda n, x: [ran(f"ls {x}", x), failed(f"try {x}", f"Error: bad {x}")]), 20, REPEATED),
+    "one error, spread out": (each(5, lambda n, x: [ran(f"cat {x}", x), failed(f"node {x}.js")]), 10, REPEATED),
+    "a dense run": (each(10, lambda n, x: [ran(f"cat {x}", x), failed(f"try {x}", f"Error: bad {x}")]), 20, REPEATED),
     "eight with nothing new": (each(8, lambda n, x: [ran(f"cat {x}", x)]) * 2, 16, STALLED),
     "eight different failures": (each(8, lambda n, x: [failed(f"try {x}", f"Error: bad {x}")]), 8, STALLED),
     "one look again and again": ([ran("git status", "clean")] * 5, 5, STALLED),
@@ -196,4 +196,6 @@ def test_polling_is_timed_by_the_clock_where_there_is_one():
 def test_the_reason_quotes_the_call_and_the_error():
     detector = Detector()
     alarm = [detector.observe(failed(output=f"building\n{MISSING_MODULE}\ndone")) for _ in range(3)][-1]
-    assert alarm.reason == f"`npm run build` failed the same way 3 times: `{MISSING_MODULE}`."
+    assert alarm.reason.startswith(
+        f"`npm run build` failed the same way 3 times (steps 1, 2 and 3): `{MISSING_MODULE}`."
+    )

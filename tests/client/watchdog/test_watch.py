@@ -6,7 +6,6 @@ import pytest
 
 from agenttherapy_client import Client, HardStop, Watchdog
 from agenttherapy_client.reading.step import Step
-from agenttherapy_client.watchdog import watch
 from tests.client.support import MISSING_MODULE, SECRET, edited, failed, log_lines, ran
 
 DISK_FULL = failed("docker pull app", "write /var/lib/docker: no space left on device")
@@ -30,14 +29,14 @@ def outcomes(held):
 @pytest.fixture
 def later(monkeypatch):
     now = time.time()
-    return lambda seconds: monkeypatch.setattr(watch.time, "time", lambda: now + seconds)
+    return lambda seconds: monkeypatch.setattr(time, "time", lambda: now + seconds)
 
 
 def test_the_advice_follows_the_third_failure(held):
     advice = stick(Watchdog("Fix the build", run_id="job-7"))
     [session], [episode] = held()["sessions"], held()["episodes"]
     assert session["answer"]["recovery_plan"][0] in advice
-    assert session["request"]["task_summary"].startswith("Fix the build\n`npm run build` failed the same way 3 times")
+    assert session["request"]["task_summary"] == "Fix the build"
     attempt = {"action": "npm run build", "outcome": "failed", "result_detail": MISSING_MODULE}
     assert session["request"]["attempts"] == [attempt] * 3
     assert (session["request"]["trigger"], episode["run_id"]) == ("watchdog", "job-7")
@@ -54,7 +53,7 @@ def test_the_advice_follows_the_third_failure(held):
 def test_the_service_counsels_every_kind_of_alarm_even_with_no_task(held, steps, state):
     advice = feed(Watchdog(), *steps)[-1]
     [session] = held()["sessions"]
-    assert session["session_id"] in advice
+    assert advice.startswith("\n\nAgent Therapy's watchdog: ")
     assert session["state"] == state
 
 
@@ -109,7 +108,7 @@ def test_a_result_may_hold_arrays(stub):
 
 def test_the_variables_suffice_where_saved_settings_cannot_be_read(held, home, monkeypatch):
     (home / ".config").write_text("not a folder")
-    assert "Plan:" in stick(Watchdog("Fix the build"))
+    assert "`./config`" in stick(Watchdog("Fix the build"))
     monkeypatch.delenv("AGENT_THERAPY_API_KEY")
     with pytest.raises(ValueError, match="cannot be read"):
         Watchdog()
@@ -146,7 +145,7 @@ def test_the_hard_stop_holds_until_it_is_released(held):
         with pytest.raises(HardStop, match="Question:"):
             feed(watchdog, step)
     watchdog.release()
-    assert "Plan:" in stick(watchdog)
+    assert "`./config`" in stick(watchdog)
     assert len(held()["episodes"]) == 2
 
 
@@ -154,7 +153,7 @@ def test_an_agent_that_claims_success_is_still_stopped(held):
 
     watchdog = Watchdog("Fix the build", hard_stop=True)
     for _ in range(2):
-        assert "Plan:" in stick(watchdog)
+        assert "`./config`" in stick(watchdog)
         Client().report_outcome(held()["sessions"][-1]["session_id"], "resolved")
     with pytest.raises(HardStop):
         stick(watchdog)
@@ -182,7 +181,7 @@ def test_the_agent_carries_on_and_the_watchdog_backs_off(stub, project, later, s
     asked = []
     for seconds in (0, 29, 31, 90, 92):
         later(seconds)
-        assert stick(watchdog) == ""
+        assert MISSING_MODULE in stick(watchdog)
         asked.append(len(stub.requests))
     assert asked == [1, 1, 2, 2, 3]
     assert len(log_lines(project)) == 3
@@ -201,7 +200,7 @@ def test_a_person_hears_once_that_the_terms_need_accepting(service, caplog, late
     watchdog = Watchdog("Fix the build", url=service.url, api_key=service.key(accept=False))
     for seconds in (0, 1000):
         later(seconds)
-        assert stick(watchdog) == ""
+        assert MISSING_MODULE in stick(watchdog)
     [message] = caplog.messages
     assert "agenttherapy setup" in message
 

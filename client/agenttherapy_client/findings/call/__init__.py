@@ -1,0 +1,1 @@
+"""Failures that lie in how a call was written."""

@@ -1,0 +1,1 @@
+"""What shows only when several steps are seen together."""
