@@ -1,15 +1,26 @@
-"""A scripted model on loopback. It speaks each host's streaming API, and plays one tool call for each request."""
+"""A scripted model on loopback. It speaks each host's streaming API, and plays one reply for each request.
+
+A reply is a tool call, as (name, arguments), or a text, which ends the turn.
+"""
 
 import json
+import re
 import uuid
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+TOKENS_IN, TOKENS_OUT = 1000, 50
+# Only the subagent's own requests hold its instructions.
+SUBAGENT = "You give a second opinion"
+# What a real model would copy from its context.
+COPIED = {"<account>": r"/[\w./-]+/\.agent-therapy/[\w./-]+\.md", "<agent>": r'(?<=agent_id\\":\\")[\w-]+'}
+
 
 def anthropic(call):
-    usage = {"input_tokens": 1, "output_tokens": 1}
+    usage = {"input_tokens": TOKENS_IN, "output_tokens": TOKENS_OUT}
+    is_call = not isinstance(call, str)
     message = {"id": f"msg_{uuid.uuid4().hex}", "type": "message", "role": "assistant", "model": "mock", "content": []}
-    block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": "done"}
-    if call:
+    block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": call}
+    if is_call:
         block = {"type": "tool_use", "id": f"toolu_{uuid.uuid4().hex}", "name": call[0], "input": {}}
         delta = {"type": "input_json_delta", "partial_json": json.dumps(call[1])}
     return [
@@ -17,14 +28,14 @@ def anthropic(call):
         {"type": "content_block_start", "index": 0, "content_block": block},
         {"type": "content_block_delta", "index": 0, "delta": delta},
         {"type": "content_block_stop", "index": 0},
-        {"type": "message_delta", "delta": {"stop_reason": "tool_use" if call else "end_turn"}, "usage": usage},
+        {"type": "message_delta", "delta": {"stop_reason": "tool_use" if is_call else "end_turn"}, "usage": usage},
         {"type": "message_stop"},
     ]
 
 
 def _openai_item(call):
-    item = {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": "done"}]}
-    if call:
+    item = {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": call}]}
+    if not isinstance(call, str):
         namespace, _, name = call[0].rpartition(".")
         item = {"call_id": f"call_{uuid.uuid4().hex}", "name": name, **({"namespace": namespace} if namespace else {})}
         if isinstance(call[1], str):
@@ -36,18 +47,21 @@ def _openai_item(call):
 
 def openai(call):
     """A list of calls is made in parallel."""
-    calls = call if call and isinstance(call[0], list) else [call]
+    calls = call if isinstance(call[0], list) else [call]
     response = {"id": f"resp_{uuid.uuid4().hex}"}
+    usage = {"input_tokens": TOKENS_IN, "output_tokens": TOKENS_OUT, "total_tokens": TOKENS_IN + TOKENS_OUT}
     return [
         {"type": "response.created", "response": response},
         *({"type": "response.output_item.done", "item": _openai_item(each)} for each in calls),
-        {"type": "response.completed", "response": response},
+        {"type": "response.completed", "response": response | {"usage": usage}},
     ]
 
 
 def google(call):
-    part = {"functionCall": {"name": call[0], "args": call[1]}} if call else {"text": "done"}
-    return [{"candidates": [{"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}]}]
+    part = {"text": call} if isinstance(call, str) else {"functionCall": {"name": call[0], "args": call[1]}}
+    candidate = {"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}
+    usage = {"promptTokenCount": TOKENS_IN, "candidatesTokenCount": TOKENS_OUT}
+    return [{"candidates": [candidate], "usageMetadata": usage | {"totalTokenCount": TOKENS_IN + TOKENS_OUT}}]
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -58,11 +72,10 @@ class Handler(BaseHTTPRequestHandler):
         if not dialect:
             self.send_error(404)
             return
-        call = None
+        call = "done"
         # A host's side requests, such as one for a title, offer no tools.
         if json.loads(body).get("tools") or dialect is openai:
-            self.server.requests.append(body)
-            call = self.server.script.pop(0) if self.server.script else None
+            call = self.server.reply_to(body)
         self.send_response(200)
         self.send_header("content-type", "text/event-stream")
         self.end_headers()
@@ -78,4 +91,17 @@ class ScriptedModel(ThreadingHTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
-        self.script, self.requests = [], []
+        self.begin([])
+
+    def begin(self, script, subagent_script=()):
+        self.scripts = {"requests": list(script), "subagent_requests": list(subagent_script)}
+        self.received = {name: [] for name in self.scripts}
+
+    def reply_to(self, body):
+        asker = "subagent_requests" if SUBAGENT in body else "requests"
+        self.received[asker].append(body)
+        reply = json.dumps(self.scripts[asker].pop(0) if self.scripts[asker] else "done")
+        for placeholder, pattern in COPIED.items():
+            if placeholder in reply:
+                reply = reply.replace(placeholder, "".join(re.findall(pattern, body)[-1:]))
+        return json.loads(reply)

@@ -15,26 +15,35 @@ from tests.support.service import running
 
 
 def play(scene):
-    model = ScriptedModel()
-    Thread(target=model.serve_forever, daemon=True).start()
+    if "<service>" not in json.dumps(scene):
+        return {"turns": play_turns(scene, {})}
     with running(requests_per_minute=100) as service:
         key = service.key()
-
-        def filled(text):
-            return text.replace("<model>", model.url).replace("<service>", service.url).replace("<key>", key)
-
-        for name, text in scene["files"].items():
-            path = Path(scene["project"], name)
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_text(filled(text))
-        environment = os.environ | {name: filled(value) for name, value in scene["environment"].items()}
-        turns = []
-        for command, calls in scene["turns"]:
-            model.script, model.requests = calls, []
-            options = {"cwd": scene["project"], "env": environment, "stdin": subprocess.DEVNULL, "timeout": 120}
-            done = subprocess.run(list(map(filled, command)), capture_output=True, text=True, **options)
-            turns.append({"status": done.returncode, "printed": done.stdout + done.stderr, "requests": model.requests})
+        turns = play_turns(scene, {"<service>": service.url, "<key>": key})
         return {"turns": turns, "sessions": service.export(key)["sessions"]}
+
+
+def play_turns(scene, values):
+    model = ScriptedModel()
+    Thread(target=model.serve_forever, daemon=True).start()
+
+    def filled(text):
+        for placeholder, value in {"<model>": model.url, **values}.items():
+            text = text.replace(placeholder, value)
+        return text
+
+    for name, text in scene["files"].items():
+        path = Path(scene["project"], name)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(filled(text))
+    environment = os.environ | {name: filled(value) for name, value in scene["environment"].items()}
+    turns = []
+    for command, *scripts in scene["turns"]:
+        model.begin(*scripts)
+        options = {"cwd": scene["project"], "env": environment, "stdin": subprocess.DEVNULL, "timeout": 240}
+        done = subprocess.run(list(map(filled, command)), capture_output=True, text=True, **options)
+        turns.append({"status": done.returncode, "printed": done.stdout + done.stderr, **model.received})
+    return turns
 
 
 if __name__ == "__main__":
