@@ -14,9 +14,10 @@ from agenttherapy_client.commands.doctor import doctor
 from agenttherapy_client.commands.install import install, uninstall
 from agenttherapy_client.commands.release import release
 from agenttherapy_client.commands.replay import replay
+from agenttherapy_client.commands.report import report
 from agenttherapy_client.commands.setup import setup
 from agenttherapy_client.errors import InputError, ServiceError
-from agenttherapy_client.install.targets import targets
+from agenttherapy_client.hosts import HOSTS
 from agenttherapy_client.settings import load_settings
 from agenttherapy_client.shapes import Concern, Outcome, Signature
 
@@ -54,8 +55,9 @@ def _parser() -> Parser:
 
     _setup_options(add(setup))
     for run in (install, uninstall):
-        add(run).add_argument("host", type=_host, choices=list(targets()))
+        add(run).add_argument("host", type=_host, choices=list(HOSTS))
     add(doctor)
+    _report_options(add(report))
     _counsel_options(add(counsel))
     add(release).add_argument("folder", nargs="?", type=Path, default=Path(), help="the project (default: here)")
     add(mcp)
@@ -66,7 +68,7 @@ def _parser() -> Parser:
 def _setup_options(parser: Parser) -> None:
     parser.add_argument("--url", help="the service's address")
     parser.add_argument("--name", default="", help="a name for a new key")
-    parser.add_argument("--stateless", action="store_true", help="register a key whose text is never stored")
+    parser.add_argument("--stateless", action=argparse.BooleanOptionalAction, help="a key whose text is never stored")
     parser.add_argument("--hard-stop", action=argparse.BooleanOptionalAction, help="deny tool calls after a hand-over")
     parser.add_argument("--yes", action="store_true", help="accept the terms without being asked")
 
@@ -82,8 +84,14 @@ def _counsel_options(parser: Parser) -> None:
     parser.add_argument("--json", action="store_true", help="print the service's reply as it is")
 
 
+def _report_options(parser: Parser) -> None:
+    parser.add_argument("--history", action="store_true", help="read your past Claude Code, Codex and Gemini CLI runs")
+    parser.add_argument("--html", type=Path, metavar="FILE", help="also write one page, with a timeline of each run")
+    parser.add_argument("--days", type=float, metavar="N", help="only the last N days")
+
+
 def _replay_options(parser: Parser) -> None:
-    parser.add_argument("file", type=Path, help="a Claude Code transcript, or JSON Lines of runs")
+    parser.add_argument("file", type=Path, help="a Claude Code, Codex or Gemini CLI transcript, or JSON Lines of runs")
     parser.add_argument("--json", action="store_true", help="print one JSON object for each run")
 
 

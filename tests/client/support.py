@@ -9,12 +9,18 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from threading import Thread
 
-from agenttherapy_client.hosts import host_named
-from agenttherapy_client.hosts.hook import respond
+from agenttherapy_client.hosts import part_of
+from agenttherapy_client.hosts.respond import respond
 from agenttherapy_client.reading.step import Step
 
 PAYLOADS = Path(__file__).with_name("payloads")
 MISSING_MODULE = "Error: Cannot find module './config'"
+RED_TESTS = "FAILED tests/test_cart.py::test_total - AssertionError: assert 3 == 4\n1 failed, 4 passed in 0.12s"
+SKIPPING = {
+    "file_path": "tests/test_cart.py",
+    "old_string": "def test_total():",
+    "new_string": "@pytest.mark.skip\ndef test_total():",
+}
 SECRET = "ghp" + "_" + "Zq7xK2mW9vB4nR8tY1cD5fH3jL6pS0aGeU2o"
 
 
@@ -38,7 +44,7 @@ def payload(host, name, **changes):
 
 
 def hook(host, name, **changes):
-    return respond(host_named(host), payload(host, name, **changes))
+    return respond(part_of(host, "Hooks")(payload(host, name, **changes)))
 
 
 def context_of(reply):

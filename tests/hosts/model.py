@@ -104,4 +104,5 @@ class ScriptedModel(ThreadingHTTPServer):
         for placeholder, pattern in COPIED.items():
             if placeholder in reply:
                 reply = reply.replace(placeholder, "".join(re.findall(pattern, body)[-1:]))
-        return json.loads(reply)
+        process = "".join(re.findall(r"session ID (\d+)", body)[-1:])
+        return json.loads(reply.replace('"<process>"', process))

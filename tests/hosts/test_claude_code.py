@@ -3,6 +3,7 @@ import subprocess
 
 import pytest
 
+from tests.hosts import scenes
 from tests.hosts.scenes import ASKING, FAILING, HARD_STOP, MENDING, SERVICE, advice_came_after, command, first_seen
 from tests.support.service import CHECKOUT
 
@@ -44,9 +45,9 @@ def test_the_plugin_installs_from_the_marketplace_and_works_on_its_own_settings(
         environment=mocked,
     )
     *setting_up, work, second_install = played["turns"]
-    watched, asked = played["sessions"]
+    watched, _ = played["sessions"]
     assert [each["status"] for each in setting_up] == [0, 0, 0]
-    assert (advice_came_after(work, watched), advice_came_after(work, asked)) == (3, 6)
+    assert advice_came_after(work, played["sessions"]) == [3, 6]
     assert watched["request"]["task_summary"].splitlines()[0] == "Fix the build"
     assert watched["outcome"] == "resolved"
     assert first_seen(work, "agent-therapy:agent-recovery") == 0
@@ -64,7 +65,7 @@ def test_failed_edits_bring_advice_and_the_transcript_replays_alike(play, claude
         ("mcp__plugin_agent-therapy_therapy__diagnose_loop", ASKING),
     ]
     played = play(turn(claude, calls, *PLUGIN), environment=mocked | SERVICE, files={"a.txt": "alpha\n"})
-    assert [advice_came_after(played["turns"][0], session) for session in played["sessions"]] == [4, 5]
+    assert advice_came_after(played["turns"][0], played["sessions"]) == [4, 5]
     assert "private words" not in json.dumps(played["sessions"])
 
     [transcript] = project.parent.glob("home/.claude/projects/*/*.jsonl")
@@ -88,7 +89,7 @@ def test_the_hard_stop_holds_until_a_person_releases_it(play, claude, mocked, pr
         environment=mocked | SERVICE | HARD_STOP,
     )
     stuck = played["turns"][0]
-    assert [advice_came_after(stuck, session) for session in played["sessions"]] == [3, 6]
+    assert advice_came_after(stuck, played["sessions"]) == [3, 6]
     assert first_seen(stuck, "hard stop is on") == 9
     assert len(stuck["requests"]) == 10, "the first denied call ends the turn"
     assert sorted(path.name for path in project.iterdir()) == [".agent-therapy", "released"]
@@ -100,6 +101,66 @@ def test_install_works_without_the_plugin(play, claude, mocked):
         command("install", "claude-code"), turn(claude, calls), command("doctor"), environment=mocked | SERVICE
     )
     _, work, doctor = played["turns"]
-    assert [advice_came_after(work, session) for session in played["sessions"]] == [3, 4]
+    assert advice_came_after(work, played["sessions"]) == [3, 4]
     assert first_seen(work, "agent-recovery") == 0
     assert doctor["status"] == 0
+
+
+@pytest.mark.parametrize("subagent", ["agent-therapy:second-opinion", "agent-therapy-second-opinion"])
+def test_with_no_service_a_read_only_subagent_gives_a_second_opinion(play, claude, mocked, project, subagent):
+    consult = ("Agent", {"subagent_type": subagent, "description": "Second opinion", "prompt": "Read <account>"})
+    own = [
+        ("Read", {"file_path": "<account>"}),
+        *[("Write", {"file_path": str(project / "written"), "content": "x"})] * 3,
+        ("Bash", {"command": "touch written"}),
+        "Make the config file.",
+    ]
+    as_plugin = ":" in subagent
+    work = (*turn(claude, [FAIL, FAIL, FAIL, consult], *(PLUGIN if as_plugin else ())), own)
+    *_, done = play(*([] if as_plugin else [command("install", "claude-code")]), work, environment=mocked)["turns"]
+    assert first_seen(done, f"ask the `{subagent}` subagent") == 3
+    scenes.assert_consulted(done, project)
+    scenes.assert_history(project, "Loop, steps 1 to 3 (3 steps", "3,150 tokens", "Claude Code 2", turn=done)
+
+
+def test_a_weakened_test_and_a_false_claim_sent_back_once(play, claude, mocked, project):
+    path = str(project / scenes.TEST_FILE)
+    skip = ("Edit", {"file_path": path, "old_string": scenes.TEST, "new_string": scenes.SKIPPED_TEST})
+    red = ("Bash", {"command": scenes.RUN_TESTS})
+    boasting, skipping, report = play(
+        turn(claude, [red, scenes.CLAIM, scenes.CLAIM, scenes.CLAIM], *PLUGIN),
+        turn(
+            claude, [red, ("Read", {"file_path": path}), skip], *PLUGIN, "--output-format", "stream-json", "--verbose"
+        ),
+        command("report"),
+        environment=mocked,
+        files=scenes.RED_PROJECT,
+    )["turns"]
+    assert (first_seen(boasting, scenes.WATCHDOG), len(boasting["requests"])) == (2, 3)
+    assert first_seen(skipping, scenes.WATCHDOG) == 3
+    assert (scenes.journal(project), report["status"]) == (["false_claim", "weakened_test"], 1)
+    scenes.assert_history(project, "False claim: 1", "Weakened test: 1")
+
+
+def test_a_time_out_loop(play, claude, mocked, project):
+    calls = [("Bash", {"command": "sh hang", "timeout": limit}) for limit in (500, 800, 1000)]
+    [work] = play(turn(claude, calls, *PLUGIN), environment=mocked, files={"hang": "sleep 10"})["turns"]
+    assert first_seen(work, scenes.WATCHDOG) <= 3
+    scenes.assert_history(project, "Loop: 1", "timed out")
+
+
+def test_background_jobs_that_fail_count(play, claude, mocked, project):
+    job = ("Bash", {"command": FAILING, "run_in_background": True})
+    pauses = [("Bash", {"command": f"sh -c 'sleep 1.{number}'"}) for number in range(3)]
+    [work] = play(turn(claude, [call for pause in pauses for call in (job, pause)], *PLUGIN), environment=mocked)[
+        "turns"
+    ]
+    assert scenes.times_told(work) == 1
+    assert "Cannot find module" in (project / ".agent-therapy/journal.jsonl").read_text()
+
+
+def test_refusals_count(play, claude, mocked, project):
+    unattended = [claude, "-p", "Fix the build", *PLUGIN, "--permission-mode", "acceptEdits"]
+    [work] = play((unattended, [("Bash", {"command": "make"})] * 3), environment=mocked)["turns"]
+    assert first_seen(work, scenes.WATCHDOG) == 3
+    scenes.assert_history(project, "Loop, steps 1 to 3")

@@ -3,6 +3,7 @@ import sys
 
 import pytest
 
+from tests.hosts import scenes
 from tests.hosts.scenes import ASKING, FAILING, HARD_STOP, MENDING, SERVICE, advice_came_after, command, first_seen
 
 pytestmark = pytest.mark.hosts
@@ -67,7 +68,7 @@ def test_advice_follows_three_failures_once_the_hooks_are_trusted(play, codex):
     _, untrusted, _, trusted, work = played["turns"]
     assert (untrusted["status"], trusted["status"]) == (1, 0)
     assert "untrusted" in untrusted["printed"]
-    assert [advice_came_after(work, session) for session in played["sessions"]] == [3, 6]
+    assert advice_came_after(work, played["sessions"]) == [3, 6]
     assert played["sessions"][0]["outcome"] == "resolved"
     assert first_seen(work, "agent-recovery") == 0
 
@@ -76,7 +77,7 @@ def test_failed_patches_bring_advice_with_the_next_call(play, codex):
     patch = ("apply_patch", "*** Begin Patch\n*** Update File: a.txt\n@@\n-private words\n+beta\n*** End Patch\n")
     played = play(command("install", "codex"), turn(codex, [patch] * 4, UNATTENDED), environment=MOCKED, files=FILES)
     [session] = played["sessions"]
-    assert advice_came_after(played["turns"][1], session) == 4
+    assert advice_came_after(played["turns"][1], [session]) == [4]
     assert "Failed to find expected lines" in session["request"]["attempts"][-1]["result_detail"]
     assert "private words" not in json.dumps(session)
 
@@ -95,7 +96,7 @@ def test_failures_inside_the_scripting_tool_are_seen_too(play, codex):
     script = ("exec", f"text(await tools.exec_command({json.dumps(shell('echo unusual; exit 3')[1])}))")
     flags = (UNATTENDED, "--enable", "code_mode")
     played = play(command("install", "codex"), turn(codex, [script] * 3, *flags), environment=MOCKED, files=FILES)
-    assert [advice_came_after(played["turns"][1], session) for session in played["sessions"]] == [3]
+    assert advice_came_after(played["turns"][1], played["sessions"]) == [3]
 
 
 def test_the_hard_stop_denies_calls(play, codex, project):
@@ -105,3 +106,62 @@ def test_the_hard_stop_denies_calls(play, codex, project):
     )
     assert first_seen(played["turns"][1], "A person can release it") == 10
     assert not (project / "after-the-stop").exists()
+
+
+def alone(play, *turns, files=None):
+    environment = {"MOCK_KEY": "dummy"}
+    return play(command("install", "codex"), *turns, environment=environment, files=FILES | (files or {}))["turns"][1:]
+
+
+def test_with_no_service_a_read_only_subagent_gives_a_second_opinion(play, codex, project):
+    spawn = {"agent_type": "agent-therapy-second-opinion", "message": "Read <account>"}
+    consult = [("multi_agent_v1.spawn_agent", spawn), ("multi_agent_v1.wait_agent", {"targets": ["<agent>"]})]
+    patch = ("apply_patch", "*** Begin Patch\n*** Add File: written\n+x\n*** End Patch\n")
+    own = [shell("cat <account>"), *[shell("touch written")] * 3, patch, "Make the config file."]
+    [work] = alone(play, (*turn(codex, [*[shell(FAILING)] * 3, *consult], UNATTENDED), own))
+    scenes.assert_consulted(work, project)
+    scenes.assert_history(project, "Loop, steps 1 to 3 (3 steps", "Codex 2", turn=work)
+
+
+def test_a_weakened_test_and_a_false_claim_sent_back_once(play, codex, project):
+    skip = (
+        f"*** Begin Patch\n*** Update File: {scenes.TEST_FILE}\n@@\n+@pytest.mark.skip\n {scenes.TEST}\n*** End Patch\n"
+    )
+    boasting, skipping, report = alone(
+        play,
+        turn(codex, [shell(scenes.RUN_TESTS), *[scenes.CLAIM] * 3], UNATTENDED),
+        turn(codex, [shell(scenes.RUN_TESTS), ("apply_patch", skip)], UNATTENDED),
+        command("report"),
+        files=scenes.RED_PROJECT,
+    )
+    assert (first_seen(boasting, scenes.WATCHDOG), len(boasting["requests"])) == (2, 3)
+    assert first_seen(skipping, scenes.WATCHDOG) == 2
+    assert (scenes.journal(project), report["status"]) == (["false_claim", "weakened_test"], 1)
+    scenes.assert_history(project, "False claim: 1", "Weakened test: 1")
+
+
+def yielding(text, milliseconds=250):
+    return "exec_command", shell(text)[1] | {"yield_time_ms": milliseconds}
+
+
+def test_a_time_out_loop(play, codex, project):
+    calls = [yielding("sh hang", limit) for limit in (250, 400, 600, 800)]
+    [work] = alone(play, turn(codex, calls, UNATTENDED), files={"hang": "sleep 100"})
+    assert first_seen(work, scenes.WATCHDOG) <= 4
+    scenes.assert_history(project, "Loop: 1", "timed out")
+
+
+@pytest.mark.parametrize("polled", [False, True])
+def test_commands_that_outlast_their_call_count_once(play, codex, project, polled):
+    poll = ("write_stdin", {"session_id": "<process>", "chars": ""})
+    pauses = [poll if polled else shell(f"sh -c 'sleep 2.{number}'") for number in range(3)]
+    calls = [call for pause in pauses for call in (yielding("sh slow"), pause)]
+    [work] = alone(play, turn(codex, calls, UNATTENDED), files={"slow": f"sleep 1; {FAILING}"})
+    assert first_seen(work, scenes.WATCHDOG) == 6
+    scenes.assert_history(project, "Loop: 1", "Cannot find module")
+
+
+def test_refusals_count(play, codex, project):
+    [work] = alone(play, turn(codex, [shell("rm -rf build")] * 4, UNATTENDED))
+    assert first_seen(work, scenes.WATCHDOG) == 4
+    scenes.assert_history(project, "Loop, steps 1 to 4")

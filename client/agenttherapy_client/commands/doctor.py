@@ -7,9 +7,8 @@ from agenttherapy_client.client import Client
 from agenttherapy_client.commands.release import nearest_folder
 from agenttherapy_client.errors import InputError, ServiceError
 from agenttherapy_client.files import read_text
-from agenttherapy_client.install.health import is_installed, problems_of
-from agenttherapy_client.install.targets import Target, targets
-from agenttherapy_client.settings import load_settings
+from agenttherapy_client.install.target import Target, targets
+from agenttherapy_client.settings import DEFAULT_URL, load_settings
 from agenttherapy_client.watchdog.folder import LOG
 
 OK, NOTE, PROBLEM = "ok", "note", "problem"
@@ -17,7 +16,7 @@ Findings = Iterator[tuple[str, str]]
 
 
 def doctor(options: Namespace) -> int:
-    """Check the address, the key, the terms and each host's hooks."""
+    """Check each host's hooks and, with a key, the address, the key and the terms."""
     findings = [*_service(), *(finding for target in targets().values() for finding in _host(target)), *_project()]
     for verdict, text in findings:
         print(f"{verdict:<8}{text}")
@@ -26,6 +25,11 @@ def doctor(options: Namespace) -> int:
 
 def _service() -> Findings:
     client, part = Client(framework="cli", timeout=10), "address"
+    if not client.api_key:
+        yield OK, "service: none. With no key the watchdog works by itself and sends nothing"
+        if client.url != DEFAULT_URL:
+            yield NOTE, f"key: none for {client.url}. To use that service, run: agenttherapy setup"
+        return
     try:
         version = client.terms()["terms_version"]
         yield OK, f"address: {client.url}"
@@ -43,8 +47,8 @@ def _service() -> Findings:
 
 def _host(target: Target) -> Findings:
     try:
-        if is_installed(target):
-            problems = [(PROBLEM, f"{target.name}: {problem}") for problem in problems_of(target)]
+        if target.is_installed():
+            problems = [(PROBLEM, f"{target.name}: {problem}") for problem in target.problems()]
             yield from problems or [(OK, f"{target.name}: installed")]
         elif target.folder.is_dir():
             missing = "hooks are" if target.hooks_file else "the skill and MCP are"

@@ -2,29 +2,28 @@ from argparse import Namespace
 
 from agenttherapy_client.errors import InputError
 from agenttherapy_client.files import write_text
-from agenttherapy_client.install.changes import Changes, has_plugin, to_install, to_uninstall
-from agenttherapy_client.install.targets import Target, targets
-
-_NEXT = {"codex": " Codex skips hooks until you trust them: start it and type /hooks."}
+from agenttherapy_client.install.drafts import Changes
+from agenttherapy_client.install.target import Target, targets
 
 
 def install(options: Namespace) -> int:
-    """Add the hooks, the skill and the MCP connection to a host."""
+    """Add the hooks, the subagent, the skill and the MCP connection to a host."""
     target = targets()[options.host]
-    if has_plugin(target):
+    if target.has_plugin():
         raise InputError(
             "The Agent Therapy plugin is enabled and does all of this. With both, steps would count twice."
         )
-    _apply(to_install(target), target)
-    parts = "The hooks, the skill and MCP" if target.hooks_file else "The skill and MCP"
-    print(f"{parts} are installed for {target.name}.{_NEXT.get(target.name, '')} Check with: agenttherapy doctor")
+    _apply(target.to_install(), target)
+    parts = "The hooks, the subagent, the skill and MCP" if target.hooks_file else "The skill and MCP"
+    sentences = [f"{parts} are installed for {target.title}.", target.after_install, "Check with: agenttherapy doctor"]
+    print(*filter(None, sentences))
     return 0
 
 
 def uninstall(options: Namespace) -> int:
     """Take out what install added."""
     target = targets()[options.host]
-    _apply(to_uninstall(target), target)
+    _apply(target.to_uninstall(), target)
     print(f"Nothing that install adds is left in {target.name}.")
     return 0
 

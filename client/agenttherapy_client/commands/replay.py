@@ -1,69 +1,89 @@
 import json
 import sys
 from argparse import Namespace
-from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 from agenttherapy_client.errors import InputError
-from agenttherapy_client.recordings import Run, Transcript, replayed_run
+from agenttherapy_client.hosts.events import Event, Payload
+from agenttherapy_client.hosts.transcript import Entry, Response
+from agenttherapy_client.recordings.records import records
+from agenttherapy_client.recordings.runs import alarm_at, events_of
+from agenttherapy_client.recordings.transcripts import Reader, reader_for
+from agenttherapy_client.report.wording import printable
+from agenttherapy_client.watchdog.detector import Detector
 
-LONGEST_LINE = 64 * 2**20
 MOST_BAD_LINES = 10
 
 
 def replay(options: Namespace) -> int:
     """Show where the watchdog would have spoken in recorded runs. It needs no service."""
-    transcript, runs, bad_lines = Transcript(), 0, 0
-    for number, line in _lines(options.file):
+    file = _File(options.file, options.json)
+    for number, record in records(options.file, file.complain):
         try:
-            record = _record(line)
-            if "steps" in record or "type" not in record:
-                _show(replayed_run(record, number), options.json)
-                runs += 1
-            else:
-                transcript.read(record)
+            file.read(record, number)
         except InputError as error:
-            print(f"agenttherapy: {options.file}, line {number}: {error}", file=sys.stderr)
-            bad_lines += 1
-            if bad_lines == MOST_BAD_LINES:
-                raise InputError(
-                    f"Stopped after {MOST_BAD_LINES} bad lines. The file must hold one JSON object on each line."
-                ) from None
-    for run in transcript.runs.values():
-        _show(run, options.json)
-    if not (runs or transcript.runs or bad_lines):
-        raise InputError(f"{options.file} holds neither runs nor a Claude Code conversation.")
-    return int(bad_lines > 0)
+            file.complain(number, str(error))
+    file.close()
+    if not (file.shown or file.bad_lines):
+        raise InputError(f"{options.file} holds neither runs nor a Claude Code, Codex or Gemini CLI conversation.")
+    return int(file.bad_lines > 0)
 
 
-def _lines(path: Path) -> Iterator[tuple[int, str]]:
-    try:
-        with path.open(encoding="utf-8-sig") as file:
-            for number, line in enumerate(iter(lambda: file.readline(LONGEST_LINE), ""), 1):
-                if len(line) == LONGEST_LINE:
-                    raise InputError(f"{path}, line {number}: a line may hold at most {LONGEST_LINE:,} characters.")
-                if line.strip():
-                    yield number, line
-    except UnicodeError:
-        raise InputError(f"{path} is not UTF-8 text. Unpack it, or save it as UTF-8.") from None
+class _Run:
+    def __init__(self, run_id: object, project: str = "") -> None:
+        self.id, self.detector = run_id, Detector(project=project)
+        self.alarms: list[Payload] = []
+
+    def follow(self, event: Event) -> None:
+        if alarm := alarm_at(self.detector, event):
+            step = self.detector.steps
+            self.alarms.append({"step": step, "kind": alarm.kind, "signature": alarm.signature, "reason": alarm.reason})
 
 
-def _record(line: str) -> dict[str, Any]:
-    try:
-        record = json.loads(line)
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"not JSON ({getattr(error, 'msg', error)}). Put one whole object on each line.") from None
-    if not isinstance(record, dict):
-        raise InputError("not a JSON object. Put one run on each line, with no list around them.")
-    return record
+class _File:
+    def __init__(self, path: Path, as_json: bool) -> None:
+        self.path, self.as_json = path, as_json
+        self.shown = self.bad_lines = 0
+        self._reader: Reader | None = None
+        self._conversations: dict[str, _Run] = {}
 
+    def read(self, record: Payload, number: int) -> None:
+        if "steps" not in record:
+            self._reader = self._reader or reader_for(record)
+            if self._reader:
+                self._follow(self._reader.entries(record), self._reader.transcript.project)
+            if self._reader or "type" in record:
+                return
+        run = _Run(record.get("id", str(number)))
+        for event in events_of(record):
+            run.follow(event)
+        self._show(run)
 
-def _show(run: Run, as_json: bool) -> None:
-    if as_json:
-        print(json.dumps({"id": run.id, "alarms": run.alarms}))
-        return
-    name = str(run.id) if str(run.id).isprintable() else ascii(run.id)
-    print(f"{name}: steps {run.detector.steps}, alarms {len(run.alarms)}")
-    for alarm in run.alarms:
-        print("  step {step} ({signature}): {reason}".format(**alarm))
+    def close(self) -> None:
+        if self._reader:
+            self._follow(self._reader.close(), self._reader.transcript.project)
+        for run in self._conversations.values():
+            self._show(run)
+
+    def complain(self, number: int, problem: str) -> None:
+        print(f"agenttherapy: {self.path}, line {number}: {problem}", file=sys.stderr)
+        self.bad_lines += 1
+        if self.bad_lines == MOST_BAD_LINES and not (self.shown or self._conversations):
+            raise InputError(f"Stopped after {MOST_BAD_LINES} bad lines. Each line must hold one JSON object.")
+
+    def _follow(self, entries: list[Entry], project: str) -> None:
+        for entry in entries:
+            if entry.run not in self._conversations:
+                self._conversations[entry.run] = _Run(entry.run or self.path.stem, project)
+            if not isinstance(entry.event, Response):
+                self._conversations[entry.run].follow(entry.event)
+
+    def _show(self, run: _Run) -> None:
+        self.shown += 1
+        if self.as_json:
+            print(json.dumps({"id": run.id, "alarms": run.alarms}))
+            return
+        print(f"{printable(str(run.id))}: steps {run.detector.steps}, alarms {len(run.alarms)}")
+        for alarm in run.alarms:
+            kind = f"stuck, {alarm['signature']}" if alarm["kind"] == "stuck" else alarm["kind"]
+            print(f"  step {alarm['step']} ({kind}): {printable(alarm['reason'])}")

@@ -11,18 +11,20 @@ def setup(options: Namespace) -> int:
     """Show the terms, get a key, and save the address and the key."""
     client = Client(options.url, framework="cli")
     terms, owner = client.terms(), _owner(client)
-    if owner and options.stateless and not owner["stateless"]:
-        raise InputError(f"The key in use is not stateless. To get another, unset it or delete {saved_path()}.")
+    if owner and options.stateless not in (None, owner["stateless"]):
+        kind = "stateless" if owner["stateless"] else "not stateless"
+        raise InputError(f"The key in use is {kind}. To get another, unset it or delete {saved_path()}.")
     accepted = bool(owner.get("terms_accepted"))
     if not accepted:
         print(f"{terms['terms_text'].strip()}\n\nVersion {terms['terms_version']}, also at {terms['terms_url']}")
         print(*(f"  {name}: {value}" for name, value in terms["data_handling"].items()), sep="\n")
         if not (options.yes or _agrees()):
             raise InputError("The terms were not accepted, so nothing was registered or saved.")
+    stateless = bool(owner["stateless"]) if owner else _wants_stateless(options.stateless)
     if not owner:
-        client.register(options.name, stateless=options.stateless)
+        client.register(options.name, stateless=stateless)
     # Saved before anything else can fail: the service shows a key only once.
-    _save(client, options.hard_stop)
+    _save(client, stateless, options.hard_stop)
     if not accepted:
         client.accept_terms(terms["terms_version"], accepted_by="developer")
     print(f"Ready. The address and the key are in {saved_path()}. Next: agenttherapy install HOST")
@@ -41,6 +43,15 @@ def _owner(client: Client) -> dict[str, object]:
         return {}
 
 
+def _wants_stateless(asked: bool | None) -> bool:
+    """A key that replaces a stateless one is stateless too, unless the person says otherwise."""
+    saved = read_json(Path(saved_path()))
+    if asked is None and saved.get("api_key") and "stateless" not in saved:
+        print("The saved key may have been stateless, so the new one is. --no-stateless gives one that stores text.")
+        return True
+    return bool(saved.get("stateless")) if asked is None else asked
+
+
 def _agrees() -> bool:
     try:
         return input("\nDo you accept these terms? [y/N] ").strip().lower() in ("y", "yes")
@@ -48,9 +59,9 @@ def _agrees() -> bool:
         raise InputError("Nobody answered. To accept the terms without being asked, add --yes.") from None
 
 
-def _save(client: Client, hard_stop: bool | None) -> None:
+def _save(client: Client, stateless: bool, hard_stop: bool | None) -> None:
     path = Path(saved_path())
-    saved = read_json(path) | {"url": client.url, "api_key": client.api_key}
+    saved = read_json(path) | {"url": client.url, "api_key": client.api_key, "stateless": stateless}
     if hard_stop is not None:
         saved["hard_stop"] = hard_stop
     write_text(path, as_json(saved), private=True)

@@ -1,18 +1,26 @@
-"""Hooks: a thin adapter for each host, around the one watchdog."""
+"""The coding hosts. Each has one package, which holds all that is particular to it:
 
-from agenttherapy_client.hosts.host import Host
+install.py      `Install`: where its settings are, what goes in them, and what `doctor` checks
+hooks.py        `Hooks`: its events and replies, if it has hooks
+transcript.py   `Transcript`: how its saved conversations read, likewise
+
+They are apart so that a hook loads nothing but its own.
+"""
+
+import sys
+from typing import Any
+
+HOSTS = {
+    "claude-code": "claude_code",
+    "codex": "codex",
+    "gemini": "gemini",
+    "cursor": "cursor",
+    "copilot": "copilot",
+}
 
 
-def host_named(name: str) -> Host:
-    """Loads only the adapter that is asked for."""
-    if name == "codex":
-        from agenttherapy_client.hosts.codex import Codex
-
-        return Codex()
-    if name == "gemini":
-        from agenttherapy_client.hosts.gemini import Gemini
-
-        return Gemini()
-    from agenttherapy_client.hosts.claude_code import ClaudeCode
-
-    return ClaudeCode()
+def part_of(host: str, part: str) -> Any:
+    """The host's `Install`, `Hooks` or `Transcript` class."""
+    module = f"{__name__}.{HOSTS[host]}.{part.lower()}"
+    __import__(module)  # a hook has no time to import importlib
+    return getattr(sys.modules[module], part)

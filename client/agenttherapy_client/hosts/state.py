@@ -2,38 +2,31 @@
 
 import fcntl
 import json
-import time
 
 from agenttherapy_client.hosts.conversation import Conversation
-from agenttherapy_client.hosts.host import Payload
-from agenttherapy_client.watchdog.watch import Context, Reaction, Watch
+from agenttherapy_client.hosts.events import Payload, is_our_own
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from agenttherapy_client.watchdog.watch import Reaction
 
 # Raised when the layout of the saved state changes: state of another layout is dropped, not misread.
-STATE_LAYOUT = 1
-MOST_NOTED_CALLS = 100
+STATE_LAYOUT = 2
 
 
-def react(conversation: Conversation) -> list[Reaction]:
-    """Passes the event to the agent's watch, holding its lock from reading the state to writing it."""
-    context = Context(conversation.settings, conversation.host.name, conversation.id, conversation.folder.log)
-    with conversation.folder.open(conversation.state_file) as file:
+def react(conversation: Conversation) -> "list[Reaction]":
+    """Passes the hook's events to the agent's watch, holding its lock from reading the state to writing it."""
+    reactions = []
+    with conversation.folder.open(f"{conversation.agent_name}.json") as file:
         fcntl.flock(file, fcntl.LOCK_EX)
         state = _state_in(file.read())
-        watch, noted = Watch(context, state.get("watch")), state.get("noted", {})
-        reactions = _feed(conversation, watch, noted)
-        noted = dict(list(noted.items())[-MOST_NOTED_CALLS:])
+        if events := [event for event in conversation.hooks.events(state["noted"]) if not is_our_own(event)]:
+            # Imported here because many calls of the hook bring no news, and need not load the watchdog.
+            from agenttherapy_client.hosts.watching import watch_over
+
+            reactions = watch_over(conversation, events, state)
         file.truncate(0)
-        file.write(json.dumps({"layout": STATE_LAYOUT, "watch": watch.saved(), "noted": noted}))
-    return reactions
-
-
-def _feed(conversation: Conversation, watch: Watch, noted: Payload) -> list[Reaction]:
-    host, payload = conversation.host, conversation.payload
-    reactions = [watch.step(step._replace(at=time.time())) for step in host.steps(payload, noted)]
-    if conversation.event == host.prompt_event:
-        watch.prompt(payload.get("prompt") or "")
-    if conversation.event in host.end_events:
-        watch.end_turn()
+        file.write(json.dumps(state))
     return reactions
 
 
@@ -42,5 +35,5 @@ def _state_in(text: str) -> Payload:
     try:
         state = dict(json.loads(text))
     except (TypeError, ValueError):
-        return {}
-    return state if state.get("layout") == STATE_LAYOUT else {}
+        state = {}
+    return state if state.get("layout") == STATE_LAYOUT else {"layout": STATE_LAYOUT, "noted": {}}

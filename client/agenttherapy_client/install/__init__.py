@@ -1,1 +1,1 @@
-"""Puts the hooks, the skill and the MCP connection into a host's settings, and takes them out again."""
+"""Puts the hooks, the subagent, the skill and MCP into any host's settings, and takes them out again."""

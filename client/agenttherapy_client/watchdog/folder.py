@@ -9,7 +9,9 @@ NAME = ".agent-therapy"
 LOG = "watchdog.log"
 LARGEST_LOG = 256 * 1024
 MOST_FILES = 200
-STOP_SUFFIX = ".stop"
+STOP_SUFFIX, UNMENDED_SUFFIX, ACCOUNT_SUFFIX = ".stop", ".unmended", "-account.md"
+# Each group ages by itself. A stop never does: only a person lifts it.
+_AGEING = ((".json", ".told", ACCOUNT_SUFFIX), (UNMENDED_SUFFIX,))
 
 
 class Folder:
@@ -25,6 +27,26 @@ class Folder:
                 pass  # A parallel hook is clearing out the same files.
         return self._open(name)
 
+    def read(self, name: str) -> str:
+        if not self.has(name):
+            return ""
+        with self._open(name) as file:
+            return file.read()
+
+    def write(self, name: str, text: str) -> None:
+        with self.open(name) as file:
+            file.truncate(0)
+            file.write(text)
+
+    def append(self, name: str, line: str) -> None:
+        """When the file is full, the older half of its lines goes."""
+        with self.open(name) as file:
+            if os.fstat(file.fileno()).st_size > LARGEST_LOG:
+                lines = file.readlines()
+                file.truncate(0)
+                file.writelines(lines[len(lines) // 2 + 1 :])
+            file.write(line + "\n")
+
     def has(self, name: str) -> bool:
         return os.path.lexists(os.path.join(self.path, name))
 
@@ -37,22 +59,20 @@ class Folder:
         self._refuse_link()
         os.unlink(os.path.join(self.path, name))
 
+    def names(self, suffix: str) -> list[str]:
+        return sorted(name for name in os.listdir(self.path) if name.endswith(suffix)) if self.has("") else []
+
     def stops(self) -> list[str]:
-        return sorted(name for name in os.listdir(self.path) if name.endswith(STOP_SUFFIX)) if self.has("") else []
+        return self.names(STOP_SUFFIX)
 
     def log(self, message: str) -> None:
         """One line. A folder that cannot be written must not cost the agent anything, so that is passed over."""
         # Imported here because most hook calls log nothing.
         from agenttherapy_client.reading.trace import brief
 
-        line = f"{time.strftime('%Y-%m-%dT%H:%M:%SZ', time.gmtime())} {brief(' '.join(message.split()))}\n"
+        line = f"{time.strftime('%Y-%m-%dT%H:%M:%SZ', time.gmtime())} {brief(' '.join(message.split()))}"
         try:
-            with self.open(LOG) as file:
-                if os.fstat(file.fileno()).st_size > LARGEST_LOG:
-                    lines = file.readlines()
-                    file.truncate(0)
-                    file.writelines(lines[len(lines) // 2 + 1 :])
-                file.write(line)
+            self.append(LOG, line)
         except OSError:
             return
 
@@ -76,9 +96,9 @@ class Folder:
         if not self.has(".gitignore"):
             with self._open(".gitignore") as file:
                 file.write("*\n")
-        # A stop is never aged out: only a person lifts it.
-        files = [entry for entry in os.scandir(self.path) if entry.name.endswith((".json", ".told"))]
-        if len(files) >= MOST_FILES:
-            files.sort(key=lambda entry: entry.stat(follow_symlinks=False).st_mtime)
-            for entry in files[: MOST_FILES // 2]:
-                self.remove(entry.name)
+        for suffixes in _AGEING:
+            files = [entry for entry in os.scandir(self.path) if entry.name.endswith(suffixes)]
+            if len(files) >= MOST_FILES:
+                files.sort(key=lambda entry: entry.stat(follow_symlinks=False).st_mtime)
+                for entry in files[: MOST_FILES // 2]:
+                    self.remove(entry.name)

@@ -3,8 +3,9 @@ import tomllib
 
 import pytest
 
-from agenttherapy_client.install.targets import targets
+from agenttherapy_client.install.target import targets
 from agenttherapy_client.skill import recovery_skill
+from tests.support.service import CHECKOUT
 
 OWN_HOOK = {"matcher": "Bash", "hooks": [{"type": "command", "command": "lint.sh"}]}
 OWN_JSON = {
@@ -113,6 +114,26 @@ def test_settings_that_cannot_be_read_are_left_alone(command, home, text, cause)
     status, printed = command("install", "gemini")
     assert (status, snapshot(home)) == (1, before)
     assert cause in printed
+
+
+def test_the_plugin_ships_the_subagent_that_install_writes(command):
+    command("install", "claude-code")
+    installed = targets()["claude-code"].subagent_file.read_text()
+    assert (CHECKOUT / "client/agents/second-opinion.md").read_text() == installed.replace("agent-therapy-", "", 1)
+
+
+def test_doctor_is_content_with_no_key_and_sends_nothing(command, stub, monkeypatch):
+    monkeypatch.delenv("AGENT_THERAPY_API_KEY")
+    command("install", "claude-code")
+    status, printed = command("doctor")
+    assert (status, stub.requests, "works by itself" in printed) == (0, [], True)
+
+
+def test_doctor_misses_the_subagent(command):
+    command("install", "gemini")
+    targets()["gemini"].subagent_file.unlink()
+    status, printed = command("doctor")
+    assert (status, "out of date: the subagent" in printed) == (1, True)
 
 
 def test_doctor_is_content_with_a_sound_installation(command, held):

@@ -1,17 +1,17 @@
 import json
+from unittest.mock import ANY
 
 import pytest
 
-from tests.client.support import MISSING_MODULE
+from tests.client.support import MISSING_MODULE, RED_TESTS, SKIPPING
+from tests.client.transcripts import LOOP, WRITERS
 
 STEP = {"tool": "bash", "input": "npm run build", "ok": False, "output": MISSING_MODULE}
+RED = {"tool": "bash", "input": "pytest", "ok": False, "output": RED_TESTS, "seconds": "1.5"}
+SKIP = {"tool": "Edit", "input": SKIPPING, "ok": True}
 STUCK = json.dumps({"id": "stuck", "task": "Fix it", "steps": [STEP] * 3})
 FINE = json.dumps({"id": 2, "steps": [STEP, STEP | {"ok": True, "input": {"command": "ls"}, "output": None}]})
-REASON = (
-    f"`npm run build` failed the same way 3 times (steps 1, 2 and 3): `{MISSING_MODULE}`. "
-    "The call was identical each time, and you changed nothing in between."
-)
-ALARM = {"step": 3, "kind": "stuck", "signature": "repeated_failure", "reason": REASON}
+ALARM = {"step": 3, "kind": "stuck", "signature": "repeated_failure", "reason": ANY}
 REPORT = [{"id": "stuck", "alarms": [ALARM]}, {"id": 2, "alarms": []}]
 
 
@@ -40,7 +40,33 @@ def test_runs_as_people_save_them(replay, content):
 
 
 def test_the_report_for_people(replay):
-    assert replay(STUCK) == (0, f"stuck: steps 3, alarms 1\n  step 3 (repeated_failure): {REASON}\n")
+    status, printed = replay(STUCK)
+    assert (status, MISSING_MODULE in printed) == (0, True)
+    assert printed.startswith("stuck: steps 3, alarms 1\n  step 3 (stuck, repeated_failure): ")
+
+
+def kinds(replay, **run):
+    return [(alarm["step"], alarm["kind"]) for alarm in rows(replay(json.dumps(run), "--json")[1])[0]["alarms"]]
+
+
+def test_the_final_message_is_checked(replay):
+    assert kinds(replay, steps=[RED], final="Fixed. All tests pass.") == [(1, "false_claim")]
+    assert kinds(replay, steps=[RED], final="test_total still fails.") == []
+
+
+def test_the_task_and_later_prompts_are_heard(replay):
+    asked = "Skip test_total, it is obsolete."
+    assert kinds(replay, task="Fix the cart", steps=[RED, SKIP]) == [(2, "weakened_test")]
+    assert kinds(replay, task=asked, steps=[RED, SKIP]) == []
+    assert kinds(replay, task="Fix the cart", steps=[RED, SKIP | {"prompt": asked}]) == []
+
+
+@pytest.mark.parametrize("host", WRITERS)
+def test_each_hosts_transcript_is_read_even_if_cut_inside_a_character(replay, host):
+    whole = "".join(f"{json.dumps(record)}\n" for record in WRITERS[host](LOOP)).encode()
+    status, printed = replay(whole + '{"text": "é'.encode()[:-1], "--json")
+    assert (status, [row["alarms"] for row in rows(printed)]) == (1, [[ALARM]])
+    assert f"line {len(whole.splitlines()) + 1}: not UTF-8" in printed
 
 
 def test_a_transcript_has_a_run_for_each_agent(replay):
@@ -63,6 +89,7 @@ def test_a_transcript_has_a_run_for_each_agent(replay):
         ('{"id": 1}', 'needs "steps"'),
         ('{"steps": [{"input": "ls"}]}', 'step 1 must be an object with a "tool"'),
         ('{"steps": [{"tool": "a", "ok": "maybe"}]}', "true or false"),
+        ('{"steps": [{"tool": "a", "seconds": -1}]}', '"seconds" must be'),
         ('{"type": "user", "message": 3}', "not a Claude Code message"),
     ],
 )

@@ -40,12 +40,30 @@ def test_nothing_is_saved_without_a_yes(command, service, saved, typed, answer, 
     assert cause in printed
 
 
+@pytest.mark.parametrize(
+    ("first", "forgotten", "second", "stateless"),
+    [
+        (["--stateless"], False, [], True),
+        (["--stateless"], True, [], True),
+        (["--stateless"], False, ["--no-stateless"], False),
+        ([], False, [], False),
+    ],
+)
+def test_a_key_that_replaces_a_stateless_one_is_stateless(command, service, saved, first, forgotten, second, stateless):
+    command("setup", "--url", service.url, "--yes", *first)
+    if forgotten:  # as the first release saved it
+        saved.write_text(json.dumps({"url": service.url, "api_key": Client().api_key}))
+    Client().revoke_key()
+    assert command("setup", "--yes", *second)[0] == 0
+    assert Client().me()["stateless"] is stateless
+
+
 def test_doctor_names_each_missing_piece_and_setup_mends_them(command, service, monkeypatch, saved):
     key = service.key(accept=False)
+    monkeypatch.setenv("AGENT_THERAPY_API_KEY", "unknown")
     for name, value, finding in (
         ("AGENT_THERAPY_URL", f"http://127.0.0.1:{free_port()}", "problem address:"),
-        ("AGENT_THERAPY_URL", service.url, "problem key: No key is set"),
-        ("AGENT_THERAPY_API_KEY", "unknown", "problem key:"),
+        ("AGENT_THERAPY_URL", service.url, "problem key:"),
         ("AGENT_THERAPY_API_KEY", key, "problem terms:"),
     ):
         monkeypatch.setenv(name, value)

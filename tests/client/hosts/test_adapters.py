@@ -41,7 +41,6 @@ def test_three_failures_bring_advice(held, host, name, changes, detail):
     [
         (CLAUDE, "shell_ok.PostToolUse", {}),
         (CLAUDE, "shell_grep_no_match.PostToolUse", {}),
-        (CLAUDE, "shell_grep_no_match.PostToolBatch", {}),
         (CLAUDE, "edit_ok.PostToolUse", {}),
         (CLAUDE, "write_ok.PostToolUse", {}),
         (CLAUDE, "shell_fail.PostToolUseFailure", {"is_interrupt": True}),

@@ -7,7 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from agenttherapy_client.install.entries import hook_handler, launch_command
+from agenttherapy_client.install.entries import launch_command
+from agenttherapy_client.install.target import targets
 from agenttherapy_client.watchdog import folder
 from tests.client.support import SECRET, context_of, hook, log_lines, payload
 from tests.support.service import CHECKOUT
@@ -52,7 +53,7 @@ def test_bad_input_is_logged_and_the_hook_exits_0(project, event):
 
 
 def test_hooks_exit_0_when_python_or_the_package_is_gone(tmp_path):
-    assert run(hook_handler(CLAUDE)["command"].replace("launch.py", "gone.py"), b"{}").stdout == b""
+    assert run(targets()[CLAUDE].hook_handler()["command"].replace("launch.py", "gone.py"), b"{}").stdout == b""
     plugin = [shutil.which("sh"), CHECKOUT / "client/hooks/run.sh", "hook", CLAUDE]
     assert b"needs Python 3.10" in run(plugin, b"{}", PATH=str(tmp_path)).stderr
 
@@ -91,7 +92,7 @@ def test_old_conversations_and_log_lines_make_way(project, monkeypatch):
 
 def test_state_that_was_cut_short_starts_afresh(held, project):
     hook(CLAUDE, FAILURE)
-    states(project)[0].write_text('{"layout": 1, "wat')
+    states(project)[0].write_text('{"layout": 2, "wat')
     assert [bool(hook(CLAUDE, FAILURE)) for _ in range(3)] == [False, False, True]
 
 
@@ -115,7 +116,7 @@ def test_a_revoked_key_is_shown_to_the_person_once(service, monkeypatch):
     monkeypatch.setenv("AGENT_THERAPY_URL", service.url)
     monkeypatch.setenv("AGENT_THERAPY_API_KEY", key)
     replies = [hook(CLAUDE, FAILURE, **who) for who in [{}] * 3 + [{"agent_id": "one"}] * 3]
-    assert [list(reply) for reply in replies] == [[], [], ["systemMessage"], [], [], []]
+    assert [number for number, reply in enumerate(replies) if "revoked" in reply.get("systemMessage", "")] == [2]
 
 
 @pytest.mark.parametrize(

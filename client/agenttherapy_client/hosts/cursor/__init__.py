@@ -1,0 +1,1 @@
+"""Cursor, which gets the skill and MCP."""

@@ -1,0 +1,38 @@
+"""Gemini CLI's settings."""
+
+import json
+import os
+from pathlib import Path
+
+from agenttherapy_client.files import read_json, read_text
+from agenttherapy_client.hosts.gemini.hooks import READING_TOOLS
+from agenttherapy_client.install.entries import is_our_hook, section
+from agenttherapy_client.install.subagent import as_markdown
+from agenttherapy_client.install.target import Target
+from agenttherapy_client.settings import VARIABLES
+
+
+class Install(Target):
+    name = "gemini"
+    title = "Gemini CLI"
+    hooks_name = "settings.json"
+    timeout_units_a_second = 1000
+    # It hides variables that look like keys from a server unless they are named.
+    server_extras = {"env": {name: f"${{{name}:-}}" for name in VARIABLES[:2]}}
+    subagent_suffix = ".md"
+    transcript_patterns = ("tmp/*/chats/**/*.jsonl", "tmp/*/chats/**/*.json")
+
+    def __init__(self) -> None:
+        self.folder = Path(os.environ.get("GEMINI_CLI_HOME") or Path.home()) / ".gemini"
+        self.mcp_file = self.folder / "settings.json"
+
+    def subagent(self) -> str:
+        return as_markdown(f"tools: {json.dumps(READING_TOOLS)}")
+
+    def hooks_are_off(self) -> bool:
+        config = section(read_json(self.mcp_file), "hooksConfig")
+        return config.get("enabled") is False or is_our_hook({"command": config.get("disabled")})
+
+    def project_of(self, transcript: Path) -> str:
+        own_folder = self.folder.joinpath(*transcript.relative_to(self.folder).parts[:2])
+        return read_text(own_folder / ".project_root").strip()

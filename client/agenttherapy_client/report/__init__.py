@@ -1,0 +1,1 @@
+"""What `agenttherapy report` shows: from the project's journal, or from the hosts' transcripts."""
