@@ -56,7 +56,9 @@ class History:
             return _polled(trace, last)
         if not trace.failed:
             went_back = any(goes_back(change, self.changes) for change in call.changes)
-            return trace._replace(kind=self._kind_of_success(trace, call), went_back=went_back)
+            kind = self._kind_of_success(trace, call)
+            doing = signs.last_seen_doing(lines[-1:]) if kind == kinds.IDLE and call.command and not call.reads else ""
+            return trace._replace(kind=kind, went_back=went_back, doing=doing)
         if last and unchanged and last.failed and (last.action, last.error) == (trace.action, trace.error):
             # With nothing changed in between, whatever else differs in the output is noise.
             trace = trace._replace(result=last.result)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 
 from agenttherapy_client.findings.finding import Finding
 from agenttherapy_client.reading.labels import CUT
-from agenttherapy_client.reading.trace import Trace
+from agenttherapy_client.reading.trace import READ, Trace
 from agenttherapy_client.safety.quoting import ORDER, one_line, quote
 
 STILL_RECENT = 8
@@ -60,7 +60,7 @@ def code(text: str) -> str:
 def call_of(trace: Trace) -> str:
     """The call whole where that is short, and else its opening words."""
     action = one_line(trace.action)
-    if trace.sort != "shell" and "=" in action and (len(action) > LONGEST_CALL or CUT in action):
+    if trace.sort != "shell" and trace.tool and (len(action) > LONGEST_CALL or CUT in action):
         action = " ".join([trace.tool, *trace.paths[:1]])
     if len(action) > LONGEST_CALL:
         action = re.sub(r"^[!%]?cd \S+ ?(?:&&|;) ", "", action)
@@ -75,22 +75,36 @@ def message_of(trace: Trace) -> str:
     """The message in code marks, in whole sentences where it has them. Nothing, if it has none fit to quote."""
     message = trace.detail
     ends = [stop.end() for stop in re.finditer(r"[.!?](?= +[A-Z])", message[:LONGEST_MESSAGE])]
-    return quote(message[: ends[-1]] if len(message) > LONGEST_MESSAGE and ends else message, LONGEST_MESSAGE)
+    whole = message[: ends[-1]] if len(message) > LONGEST_MESSAGE and ends else message
+    return quote(whole.removesuffix("...").rstrip(".: "), LONGEST_MESSAGE)
 
 
 def saying(trace: Trace, lead_in: str = ": ") -> str:
     return lead_in + message if (message := message_of(trace)) else ""
 
 
+def where_to_look(run: Run, failure: Trace) -> str:
+    """The place of the failure, if the whole run is in memory and no step has named that file."""
+    name = re.sub(r"\.\w+:\d+$", "", failure.place.rpartition("/")[2])
+    is_whole = run.traces[0].number == 1 and run.noun == "step"
+    if not (name and is_whole and code(failure.place)) or any(name in trace.action for trace in run.traces):
+        return ""
+    test = f", in {code(failure.tests[0])}" if failure.tests and code(failure.tests[0]) else ""
+    return f"It comes from {code(failure.place)}{test}, which no step has opened. Read that before you try again."
+
+
 def _obstacle(traces: list[Trace], evidence: list[Trace]) -> list[Trace]:
     """The commonest failure that still stands. A call that now fails otherwise has got past its earlier error."""
     setbacks = [trace for trace in traces if trace.is_setback]
-    if (evidence and not any(trace.failed for trace in evidence)) or not setbacks:
+    if not setbacks or (evidence and not evidence[-1].failed and 2 * sum(t.failed for t in evidence) <= len(evidence)):
         return []
-    latest_of = {trace.goal: trace.error for trace in setbacks}
-    recent = [trace for trace in setbacks if trace.number > traces[-1].number - STILL_RECENT] or setbacks[-1:]
-    standing = [trace.error for trace in reversed(recent) if latest_of[trace.goal] == trace.error]
-    alarming = {trace.error for trace in evidence}
     counts = Counter(trace.error for trace in setbacks)
-    error = alarming.pop() if len(alarming) == 1 else max(standing, key=counts.__getitem__)
+    if evidence and counts[setbacks[-1].error] > 1:
+        error = setbacks[-1].error
+    else:
+        latest_of = {trace.goal: trace.error for trace in setbacks}
+        recent = [trace for trace in setbacks if trace.number > traces[-1].number - STILL_RECENT] or setbacks[-1:]
+        # A look that fails is beside the point while something that acts is failing too.
+        acts = [trace for trace in recent if trace.sort != READ and not trace.looks] or recent
+        error = max((t.error for t in reversed(acts) if latest_of[t.goal] == t.error), key=counts.__getitem__)
     return [trace for trace in setbacks if trace.error == error]

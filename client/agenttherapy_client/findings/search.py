@@ -1,16 +1,23 @@
 """Tries every kind of finding on a run."""
 
-from agenttherapy_client.findings.call import malformed, missing_argument, unknown_tool, worked_before
+from agenttherapy_client.findings.call import malformed, missing_argument, refused_edit, unknown_tool, worked_before
 from agenttherapy_client.findings.finding import Finding
-from agenttherapy_client.findings.history import going_round, misplaced_name, own_change, same_obstacle, unmoved_result
+from agenttherapy_client.findings.history import (
+    going_round,
+    misplaced_name,
+    own_change,
+    own_module,
+    same_obstacle,
+    unmoved_result,
+)
 from agenttherapy_client.findings.host import broken_shell, crashed_tool, ended_job, refusal, time_out
 from agenttherapy_client.findings.run import Run
 
 # The one that tells the agent most comes first. The last only says what repeats.
 KINDS = (
     *(ended_job.find, malformed.find, broken_shell.find, refusal.find, time_out.find, crashed_tool.find),
-    *(worked_before.find, missing_argument.find, misplaced_name.find, own_change.find, unmoved_result.find),
-    *(unknown_tool.find, going_round.find, same_obstacle.find),
+    *(worked_before.find, missing_argument.find, misplaced_name.find, refused_edit.find, own_module.find),
+    *(own_change.find, unmoved_result.find, unknown_tool.find, going_round.find, same_obstacle.find),
 )
 
 

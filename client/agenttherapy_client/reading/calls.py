@@ -1,6 +1,7 @@
 """Reads a tool call: which calls are the same, what kind of thing it does, and how to name it without contents."""
 
 import json
+import re
 from typing import Any, NamedTuple
 
 from agenttherapy_client.reading import edits, shell
@@ -61,6 +62,8 @@ def _read(tool: str, named: dict[str, Any]) -> Call:
 
 
 def _other_tool(tool: str, named: dict[str, Any], words: set[str], text: str) -> Call:
+    if text.lstrip().startswith("{"):
+        named, text = {**_what_is_legible(text), "text": text}, ""
     # A shell's or an editor's `description` is a remark; a ticket's is the point of the call.
     path = edits.first_text(named, edits.PATH_NAMES)
     exact = json.dumps({k: v for k, v in named.items() if not (path and k in _REMARKS)}, sort_keys=True, default=str)
@@ -122,6 +125,12 @@ def _named(arguments: object) -> dict[str, Any]:
     if isinstance(arguments, dict):
         return {str(name): value for name, value in arguments.items()}
     return {} if arguments is None else {"input": str(arguments)}
+
+
+def _what_is_legible(broken_json: str) -> dict[str, str]:
+    """Of arguments that were cut short, the short ones that are whole."""
+    pairs = re.findall(r'"(\w{1,40})": ?"([^"\\\n]{1,200})"', broken_json[:2000])
+    return {name: value for name, value in reversed(pairs) if name in edits.PATH_NAMES}
 
 
 def _opening(text: str, tool: str) -> str:

@@ -115,9 +115,7 @@ def _words_without_text(simple: Simple) -> list[str]:
             or "\n" in word
             or is_long
             or (is_operand and is_text(before, word))
-        ):
-            word = CUT
-        elif before in ("<<", "<<-"):
+        ) or before in ("<<", "<<-"):
             word = CUT
         elif index < start and " " in word:
             word = f"{word.partition('=')[0]}={CUT}"

@@ -26,7 +26,10 @@ OVER = "over"
 _LAST_WORDS = {
     WATCHING: r"(?i)(?:waiting|watching) for (?:file )?changes|watch (?:mode|usage)|press \w to (?:quit|show help)",
     PAGING: r"(?m)^(?:\(END\)|--More--|:)$|(?i:press return to continue)",
-    ASKING: r"(?im)(?:[\[(]y(?:es)?/no?\S{0,14}[\])]|password[^\n:]{0,40}:|ok to proceed\? \(y\)|^\? [^\n]{3,90})\W{0,3}$",
+    ASKING: (
+        r"(?im)(?:[\[(]y(?:es)?/no?\S{0,14}[\])]|(?:password|^enter |^select |^choose )[^\n:]{0,60}:"
+        r"|ok to proceed\? \(y\)|^\? [^\n]{3,90})\W{0,3}$"
+    ),
     SERVING: r"(?i)\b(?:listening|serving|server (?:is )?(?:running|started|ready)|running) (?:on|at) .{0,30}\d{4}",
 }
 
@@ -46,6 +49,12 @@ def ends_in_trouble(lines: list[str]) -> bool:
     """A looser test than `ends_in_failure`, for a shell command, whose last line is seldom data."""
     last = "".join(lines[-1:])
     return mentions(last, CAUSES) and not is_aside(last) and not only_wraps(last)
+
+
+def script_stumbled(lines: list[str]) -> bool:
+    """A shell script goes on after a command of its own fails, and may exit with 0 having said nothing else."""
+    endings = (": No such file or directory", ": command not found")
+    return 0 < len(lines) <= _FEW_LINES and all(line.endswith(endings) for line in lines)
 
 
 def ends_in_success(lines: list[str]) -> bool:

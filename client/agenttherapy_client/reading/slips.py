@@ -16,15 +16,17 @@ _LIST = r"(?i)\b(?:all|required|missing|must|needs?)\b[^\[\]]{0,80}\[([^\[\]{}]{
 MOST_UNMET = 8
 
 
-def slip_in(command: str, message: str) -> str:
+def slip_in(command: str, message: str, *, failed: bool) -> str:
     """The shell's own complaint must bear it out, where there would be one."""
     command, message = command.strip(), message.lower()
     if command and all(line.lstrip()[:1] in ("#", "") for line in command.splitlines()):
         return COMMENT
+    if not (command and failed):
+        return ""
     if is_data(command):
         return DATA
-    if not message:
-        return ""
+    if not command.strip("'\" "):
+        return OPEN_QUOTE
     if command[:1] == ">":
         return STRAY_REDIRECT
     if "syntax" in message and any(entity in command for entity in ("&amp;", "&gt;", "&lt;", "&quot;")):

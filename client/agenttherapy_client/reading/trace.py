@@ -91,6 +91,8 @@ class Trace(NamedTuple):
     wrote: bool = False
     unproven: bool = False
     """It was not seen to fail, but neither an exit status nor its output says that it worked."""
+    looks: bool = False
+    """It is a command that only reads."""
     praised: bool = False
     """Its output closes by saying that it worked."""
 
@@ -114,6 +116,7 @@ def trace_of(step: Step, call: Call, lines: list[str] | None = None) -> Trace:
         received=len(step.output),
         at=step.at,
         seconds=step.seconds,
+        looks=call.reads,
     )
     return _with_failure(trace, step, call, lines) if failed else _with_success(trace, step, call, lines)
 
@@ -132,7 +135,7 @@ def _with_success(trace: Trace, step: Step, call: Call, lines: list[str]) -> Tra
         unproven=trace.ending == BACKGROUND or _unproven(step, call, praised),
         praised=praised,
         names=_names_in(lines) if lists else (),
-        slip=slip_in(call.command, ""),
+        slip=slip_in(call.command, "", failed=False),
     )
 
 
@@ -141,7 +144,7 @@ def _with_failure(trace: Trace, step: Step, call: Call, lines: list[str]) -> Tra
     if trace.ending == TIMED_OUT:
         # However far it got, and whatever the limit was, it is the same obstacle.
         trace = trace._replace(doing=signs.last_seen_doing(lines), result=digest(TIMED_OUT))
-    elif not (trace.ending or call.command or call.writes) and mentions(failure.message, _CRASHES):
+    elif not (trace.ending or call.command) and _is_a_crash(call, failure, lines):
         trace = trace._replace(ending=CRASHED)
     identity = TIMED_OUT if trace.ending == TIMED_OUT else failure.message or "".join(lines[-1:])
     return trace._replace(
@@ -151,9 +154,14 @@ def _with_failure(trace: Trace, step: Step, call: Call, lines: list[str]) -> Tra
         place=failure.place and brief(failure.place),
         tests=[brief(test) for test in failure.tests],
         failures=failure.count,
-        slip=slip_in(call.command, failure.message),
+        slip=slip_in(call.command, failure.message, failed=True),
         unmet=[] if call.command else [brief(item) for item in unmet_in(failure.message[:600], str(step.arguments))],
     )
+
+
+def _is_a_crash(call: Call, failure: Failure, lines: list[str]) -> bool:
+    """A tool that acts may have run the agent's code, but would then say more than one line."""
+    return mentions(failure.message, _CRASHES) and (call.reads or len(lines) == 1)
 
 
 def _names_in(lines: list[str]) -> list[str]:
@@ -179,7 +187,8 @@ def _failed(step: Step, call: Call, lines: list[str]) -> bool:
     if step.ok is None:
         return signs.ends_in_failure(lines) or (bool(call.command) and signs.ends_in_trouble(lines))
     if step.ok:
-        return shell.hides_status(call.command) and signs.ends_in_failure(lines)
+        is_hidden = shell.hides_status(call.command) and signs.ends_in_failure(lines)
+        return is_hidden or (bool(call.command) and not call.reads and signs.script_stumbled(lines))
     if call.reads and len(lines) <= 1 and "".join(lines).lower().startswith(_EMPTY_ANSWERS):
         return False
     return not (shell.answers_no(call.command, lines) if call.command else call.reads and not lines)
@@ -212,4 +221,5 @@ def _refusal(lines: list[str], contents: str) -> Failure:
     for quoted in lines_of(contents):
         if len(quoted) >= _SHORTEST_QUOTATION and quoted[:LONGEST_TEXT] in opening:
             refusal = refusal.replace(quoted, "...")
-    return Failure(refusal, (refusal,) if refusal else ())
+    linted = [line for line in lines[:12] if line.startswith("- ") and re.match(r"- [A-Z]{1,3}\d{3} ", line)]
+    return Failure(refusal, (refusal, *linted[:3]) if refusal else ())

@@ -28,7 +28,7 @@ ROUNDS, LONGEST_CYCLE = 3, 8
 SAME_ANSWERS, GREEN_RUNS = 5, 25
 BARREN_STEPS = 8
 SETBACKS, SETBACKS_WITHIN = 10, 20
-STRAIN, STRAIN_WITHIN = 22, 30
+STRAIN_AT_A_REPEAT, STRAIN, STRAIN_WITHIN = 18, 22, 30
 POLLING_MINUTES = 30
 
 # A repeated failure weighs most, a fresh one less, and a second look or a failure that teaches something least.
@@ -48,9 +48,17 @@ def first_pattern(traces: list[Trace]) -> Pattern | None:
         return _polled_too_long(traces[-1])
     rules = (
         *(_ended_job, _time_outs, _same_failure, _flip_flop, _same_error, _unmoved),
-        *(_cycle, _same_answer, _nothing_new, _many_failures, _strain),
+        *(_cycle, _same_answer),
+        # An agent that meets one new error after another is getting somewhere, so these wait for a repeat.
+        *((_nothing_new, _many_failures) if _is_a_repeat(traces) else ()),
+        _strain,
     )
     return next((pattern for rule in rules if (pattern := rule(traces))), None)
+
+
+def _is_a_repeat(traces: list[Trace]) -> bool:
+    *earlier, last = traces
+    return last.kind in (IDLE, REPEAT, KNOWN) or (last.failed and any(t.error == last.error for t in _setbacks(earlier)))
 
 
 def _ended_job(traces: list[Trace]) -> Pattern | None:
@@ -83,7 +91,7 @@ def _same_error(traces: list[Trace]) -> Pattern | None:
     in_a_row = [t for t in _setbacks(traces[-SAME_ERRORS_IN_A_ROW:]) if t.error == last.error]
     recent = _setbacks(traces[-SAME_ERRORS_WITHIN:])
     alike = [t for t in recent if t.error == last.error and t.kind not in (MOVED, PROBE)]
-    if not last.error or (len(in_a_row) < SAME_ERRORS_IN_A_ROW and len(alike) < SAME_ERRORS):
+    if len(in_a_row) < SAME_ERRORS_IN_A_ROW and (len(alike) < SAME_ERRORS or not last.error):
         return None
     evidence = max(in_a_row, alike, key=len)
     return Pattern("repeated_failure", f"{len(evidence)} calls met the same error.", evidence)
@@ -151,7 +159,8 @@ def _many_failures(traces: list[Trace]) -> Pattern | None:
 def _strain(traces: list[Trace]) -> Pattern | None:
     recent = traces[-STRAIN_WITHIN:]
     wasted = [t for t in recent if t.kind in _STRAIN_OF and (t.error or not t.failed)]
-    if sum(_STRAIN_OF[t.kind] for t in wasted) < STRAIN:
+    limit = STRAIN_AT_A_REPEAT if _is_a_repeat(traces) else STRAIN
+    if traces[-1].kind not in _STRAIN_OF or sum(_STRAIN_OF[t.kind] for t in wasted) < limit:
         return None
     reason = f"{len(wasted)} of the last {len(recent)} steps failed or repeated an earlier step."
     return Pattern("no_progress", reason, wasted)

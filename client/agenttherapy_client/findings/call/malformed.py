@@ -22,7 +22,7 @@ _WORDS = {
         "Write the name and then its arguments, with spaces and no brackets or commas.",
     ),
     slips.OPEN_QUOTE: (
-        "left a quotation mark open, so the shell ran nothing",
+        "held a stray quotation mark, so the shell ran nothing",
         "Send a whole command, with no quotation marks where it can do without them.",
     ),
     slips.COMMENT: (

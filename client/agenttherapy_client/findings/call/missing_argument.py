@@ -6,10 +6,15 @@ from agenttherapy_client.findings.finding import Finding
 from agenttherapy_client.findings.run import Run, code, found, listed, saying
 from agenttherapy_client.reading import trace as kinds
 from agenttherapy_client.reading.syntax import simple_commands
+from agenttherapy_client.reading.trace import Trace
 
 _MISSING_PARAMETER = (
-    r"(?i)(?:required (?:parameter|property|argument|field)|missing (?:required )?(?:parameter|property|argument|field))"
+    r"(?i)(?:required|missing) (?:parameter|property|argument|field)"
     r"s?:? [`'\"]?(\w{1,60})"
+)
+_WANTS_AN_ARGUMENT = (
+    r"(?i)^usage:|\bno (?:\w+ ){1,2}(?:provided|given|specified|supplied)|missing (?:\w+ )?(?:argument|operand)"
+    r"|: (?:'')?: No such file|arguments are required"
 )
 _LONG_TEXT = ("content", "contents", "text", "file_text", "body", "new_string", "patch")
 
@@ -29,7 +34,7 @@ def _unmet_list(run: Run) -> Finding | None:
         f" None of those calls had {listed(map(code, always), 'or')}." if always and len(always) < len(items) else ""
     )
     says = (
-        f"{run.cite(run.obstacle)} were refused before they took effect{saying(last)} "
+        f"{run.cite(run.obstacle)} were refused before they took effect{saying(last)}. "
         f"{run.cite([last]).capitalize()} still leaves out {listed(items)}.{never}"
     )
     move = f"Look at {listed(items)} first, then send one call that covers the whole list."
@@ -47,17 +52,19 @@ def _missing_parameter(run: Run) -> Finding | None:
 
 def _usage(run: Run) -> Finding | None:
     last = run.obstacle[-1]
-    usage = next((line for line in last.lines if line.lower().startswith("usage:")), "")
-    commands = simple_commands(last.action) if usage and last.sort == kinds.SHELL else []
-    bare = next((each for each in commands if each.program and each.program in usage and not each.arguments), None)
-    wanted = re.findall(r"<[\w .-]{1,40}>", usage)
-    if not (bare and wanted):
+    complaint = next((line for line in last.lines if re.search(_WANTS_AN_ARGUMENT, line)), "")
+    commands = simple_commands(last.action) if complaint and last.sort == kinds.SHELL else []
+    bare = commands[-1] if commands and commands[-1].program and not commands[-1].arguments else None
+    if bare is None or not (program := code(bare.words[bare.start])):
         return None
-    program = bare.words[bare.start]
-    says = f"{run.cite(run.obstacle)} ran `{program}` with no arguments, so it only printed its usage."
-    places = [path for trace in run.traces if trace.wrote for path in trace.paths][-1:] if len(wanted) == 1 else []
-    hint = f" The last file that you wrote is {code(places[0])}." if places and "file" in wanted[0] else ""
-    move = (
-        f"Put the {'values' if len(wanted) > 1 else 'value'} in the same command: `{program} {' '.join(wanted)}`.{hint}"
-    )
-    return found("missing_argument", says, move, run.obstacle)
+    says = f"{run.cite(run.obstacle)} ran {program} with no arguments, and it needs some{saying(last)}."
+    wanted = complaint.partition(bare.program)[2].strip() if complaint.lower().startswith("usage") else "PATH"
+    move = f"Put them in the same command: {code(f'{bare.words[bare.start]} {wanted}') or program}."
+    handled = [path for trace in run.traces if not trace.failed for path in _paths_in(trace) if bare.program not in path]
+    hint = f" The last path that you worked on is {code(handled[-1])}." if handled and code(handled[-1]) else ""
+    return found("missing_argument", says, move + hint * (" " not in wanted), run.obstacle)
+
+
+def _paths_in(trace: Trace) -> list[str]:
+    named = re.findall(r"(?<= )/[\w./-]+(?= |$)", trace.action) if trace.sort == kinds.SHELL else []
+    return [path for path in (*named, *trace.paths) if "bin" not in path.split("/") and not path.startswith("/dev/")]

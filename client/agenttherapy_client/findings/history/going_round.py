@@ -2,7 +2,9 @@
 
 from agenttherapy_client.findings.finding import Finding
 from agenttherapy_client.findings.run import Run, call_of, code, found, times
+from agenttherapy_client.reading import signs
 from agenttherapy_client.reading import trace as kinds
+from agenttherapy_client.reading.trace import Trace
 
 
 def find(run: Run) -> Finding | None:
@@ -31,19 +33,25 @@ def _waiting(run: Run) -> Finding | None:
 
 
 def _repeats(run: Run) -> Finding | None:
-    idle = [
-        trace for trace in run.evidence or run.traces if not trace.failed and trace.kind in (kinds.IDLE, kinds.REPEAT)
-    ]
-    if len(idle) < 3 or len(run.obstacle) > len(idle):
+    steps = run.evidence or run.traces
+    idle = [trace for trace in steps if not trace.failed and trace.kind in (kinds.IDLE, kinds.REPEAT, kinds.GREEN)]
+    if len(idle) < 3 or 2 * len(idle) < len(steps):
         return None
-    alike = [trace for trace in run.traces if (trace.call, trace.result) == (idle[-1].call, idle[-1].result)]
     if len({trace.call for trace in idle}) == 1:
-        says = f"{call_of(idle[-1])} has given the same result {times(len(alike))} ({run.cite(alike)})."
-        return found(
-            "same_result", says, "You already have its answer. Act on that, or tell your user what is missing.", alike
-        )
-    if all(trace.sort == kinds.READ or not trace.wrote for trace in idle):
-        says = f"{run.cite(idle)} repeated earlier {run.noun}s, such as {call_of(idle[-1])}, and got the same results."
-        move = "Looking again shows nothing new. Act on one of them before you read the next, and note what is done."
-        return found("same_result", says, move, idle)
-    return None
+        return _one_call(run, idle[-1])
+    says = f"{run.cite(idle)} repeated earlier {run.noun}s, such as {call_of(idle[-1])}, and got the same results."
+    only_looks = all(trace.looks for trace in idle)
+    move = "Looking again shows nothing new. Act on each thing as you read it, and note what is done." * only_looks
+    return found("same_result", says, move, idle)
+
+
+def _one_call(run: Run, last: Trace) -> Finding:
+    alike = [trace for trace in run.traces if (trace.call, trace.result) == (last.call, last.result)]
+    says = f"{call_of(last)} has given the same result {times(len(alike))} ({run.cite(alike)})."
+    if last.doing == signs.ASKING:
+        move = "It ends at a prompt, which reads whatever you send next. Send the answer alone, and no command."
+    elif failed := [trace for trace in run.between(alike[0], last) if trace.failed and not trace.looks]:
+        move = f"Nothing has changed in between: {run.cite(failed)} failed."
+    else:
+        move = "" if last.wrote else "Running it again cannot change that. Go on from this result, or report it as it is."
+    return found("same_result", says, move, alike)

@@ -1,9 +1,10 @@
 """One error comes back, whether the call is the same or not."""
 
+import re
 from collections import Counter
 
 from agenttherapy_client.findings.finding import Finding
-from agenttherapy_client.findings.run import Run, call_of, code, found, saying, times
+from agenttherapy_client.findings.run import Run, call_of, code, found, saying, times, where_to_look
 from agenttherapy_client.reading import trace as kinds
 from agenttherapy_client.reading.trace import Trace
 
@@ -13,32 +14,26 @@ def find(run: Run) -> Finding | None:
     if len(failures) < 2:
         return None
     last = failures[-1]
-    between = run.between(failures[0], last)
-    if len({trace.call for trace in failures}) == 1:
-        return _sent_again(run, failures, between)
-    calls = (
-        "different calls"
-        if len({t.tool for t in failures}) > 1 or last.sort == kinds.SHELL
-        else f"{code(last.tool)} calls"
-    )
-    says = f"{len(failures)} {calls} ({run.cite(failures)}) ended in the same failure{saying(last)}."
-    if len({trace.call for trace in failures}) < len(failures):
-        twins = [t for t in failures if t.call == Counter(t.call for t in failures).most_common(1)[0][0]]
-        says = f"{run.cite(failures)} ended in the same failure{saying(last)}. {run.cite(twins).capitalize()} were the very same call."
-    return found("same_obstacle", says + _side_errors(run, between), "", failures)
+    [(commonest, count)] = Counter(trace.call for trace in failures).most_common(1)
+    how = saying(last) or ("" if last.received else ", with no output")
+    if count == len(failures):
+        says = f"{call_of(last)} failed the same way {times(count)} ({run.cite(failures)}){how}."
+        if all(map(_changes_nothing, run.between(failures[0], last))):
+            says += " The call was identical each time, and you changed nothing in between."
+        return found("same_call", says, where_to_look(run, last), failures)
+    says = f"{run.cite(failures)}{_all_of(failures)} ended in the same failure{how}."
+    if count > 1:
+        twins = [trace for trace in failures if trace.call == commonest]
+        says += f" {run.cite(twins).capitalize()} were the very same {'edit' if last.sort == kinds.EDIT else 'call'}."
+    return found("same_obstacle", says, where_to_look(run, last), failures)
 
 
-def _sent_again(run: Run, failures: list[Trace], between: list[Trace]) -> Finding:
-    last = failures[-1]
-    tried = [trace for trace in between if not trace.failed and trace.sort != kinds.READ and trace.kind == kinds.NEW]
-    how = saying(last) or (", with no output" if not last.received else "")
-    says = f"{call_of(last)} failed the same way {times(len(failures))} ({run.cite(failures)}){how}."
-    if not tried:
-        says += " The call was identical each time, and you changed nothing in between."
-    return found("same_call", says + _side_errors(run, between), "", failures)
+def _changes_nothing(trace: Trace) -> bool:
+    """A command that failed may have done half of its work."""
+    return trace.sort == kinds.READ or trace.looks or (trace.failed and trace.kind == kinds.KNOWN)
 
 
-def _side_errors(run: Run, between: list[Trace]) -> str:
-    latest = run.traces[-1]
-    is_another = latest.failed and latest.error != run.obstacle[-1].error
-    return " That is the obstacle that stays, while other errors come and go." if is_another else ""
+def _all_of(failures: list[Trace]) -> str:
+    tools = {trace.tool for trace in failures if trace.sort != kinds.SHELL}
+    is_one_tool = len(tools) == 1 and re.fullmatch(r"[\w.-]+", failures[-1].tool) and failures[-1].tool in tools
+    return f", all calls of {code(failures[-1].tool)}," if is_one_tool else ""

@@ -1,7 +1,9 @@
 """Several edits have left a result exactly as it was."""
 
+from collections import Counter
+
 from agenttherapy_client.findings.finding import Finding
-from agenttherapy_client.findings.run import Run, call_of, code, found, listed, saying
+from agenttherapy_client.findings.run import Run, call_of, code, found, listed, saying, where_to_look
 from agenttherapy_client.reading import trace as kinds
 from agenttherapy_client.reading.trace import Trace
 
@@ -13,25 +15,25 @@ def find(run: Run) -> Finding | None:
     checks = [trace for trace in results if trace.goal == results[-1].goal]
     if len(checks) < 2 or checks[-1].sort == kinds.EDIT:
         return None
-    edits = [trace for trace in run.between(checks[0], checks[-1]) if trace.wrote]
+    last = checks[-1]
+    edits = [trace for trace in run.between(checks[0], last) if trace.wrote]
+    others = [trace for trace in run.between(checks[0], last) if trace.goal == last.goal and trace not in checks]
     if len(edits) < 2:
         return None
-    last = checks[-1]
-    files = list(dict.fromkeys(path for edit in edits for path in edit.paths if code(path)))
-    named = f" of {listed(map(code, files))}" if 0 < len(files) <= MOST_FILES and all(e.paths for e in edits) else ""
-    says = (
-        f"Your edits{named} at {run.cite(edits)} have not moved the result of {call_of(last)} "
-        f"({run.cite(checks)}){saying(last)}."
-    )
-    return found("unmoved_result", says, _move(last, files if named else []), [*edits, *checks])
+    files = list(dict.fromkeys(path for edit in edits for path in edit.paths))
+    are_known = 0 < len(files) <= MOST_FILES and all(edit.paths for edit in edits) and all(map(code, files))
+    named = f" of {listed(map(code, files))}" if are_known else ""
+    effect = "have come back to the same result" if others else "have not moved the result"
+    says = f"Your edits{named} ({run.cite(edits)}) {effect} of {call_of(last)} ({run.cite(checks)}){saying(last)}."
+    [(commonest, count)] = Counter(edit.call for edit in edits).most_common(1)
+    if count > 1:
+        says += f" {run.cite(edit for edit in edits if edit.call == commonest).capitalize()} were the very same edit."
+    move = where_to_look(run, last) or (_untouched(last, files) if are_known else "")
+    return found("unmoved_result", says, move, [*edits, *checks])
 
 
-def _move(last: Trace, files: list[str]) -> str:
+def _untouched(last: Trace, files: list[str]) -> str:
     source = last.place.rpartition(":")[0].rpartition("/")[2]
-    is_elsewhere = files and source and not last.tests and not any(path.endswith(source) for path in files)
-    if is_elsewhere and code(last.place):
-        return (
-            f"It is raised at {code(last.place)}, which those edits did not touch. "
-            "Before another edit, read that place and trace back the value that it is given."
-        )
-    return "Another edit of that kind is unlikely to. First find out what the check really reads, and what it gets."
+    if not source or last.tests or any(path.endswith(source) for path in files) or not code(last.place):
+        return ""
+    return f"It is raised at {code(last.place)}, which those edits did not touch: trace back from there."

@@ -13,6 +13,12 @@ def find(run: Run) -> Finding | None:
     says = (
         f"{tool} itself crashes ({run.cite(crashes)}){saying(crashes[-1])}. That is the tool's code, not the project's."
     )
+    accepted = [t for t in run.traces if t.tool == crashes[-1].tool and t.ending != CRASHED]
+    if accepted:
+        move = f"It took your call at {run.cite(accepted[-1:])}: give your arguments the same names and shape as there."
+        return found("crashed_tool", says, move, [accepted[-1], *crashes])
+    if crashes[-1].sort == kinds.EDIT:
+        return found("crashed_tool", says, "Check the names and shape of your arguments against its description.", crashes)
     working = dict.fromkeys(
         t.tool for t in reversed(run.traces) if not t.failed and t.sort in (kinds.READ, kinds.SHELL)
     )

@@ -35,8 +35,9 @@ def find(run: Run) -> Finding | None:
     if len(failures) < 2:
         return None
     last = failures[-1]
-    subject = call_of(last) if len({trace.goal for trace in failures}) == 1 else "Your commands"
-    says = f"{subject} ran out of time {times(len(failures))} ({run.cite(failures)})"
+    says = f"{call_of(last)} ran out of time {times(len(failures))} ({run.cite(failures)})"
+    if len({trace.goal for trace in failures}) > 1:
+        says = f"{run.cite(failures)} all ran out of time, the latest being {call_of(last)}"
     limits = sorted(round(trace.seconds) for trace in failures)
     says += f", with limits from {limits[0]} to {limits[-1]} seconds." if 0 < limits[0] * 1.5 < limits[-1] else "."
     because, move = _BECAUSE.get(last.doing, ("", _IN_THE_BACKGROUND if last.sort == kinds.SHELL else ""))
