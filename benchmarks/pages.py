@@ -111,7 +111,7 @@ def pages() -> Pages:
     ]
     tables = [reverse(f"admin:{m._meta.app_label}_{m._meta.model_name}_changelist") for m in site._registry]
     paths = ["/", "/get-a-key", "/terms", "/docs", "/deletion", *(f"/portal/{path}" for path in portal), *tables]
-    my_key = partial(client.post, "/my-key", {"key": replace_secret(key)})
+    my_key = partial(client.post, "/my-key", {"key": replace_secret(key)}, follow=True)
     return {path: partial(client.get, path) for path in paths} | {"/my-key": my_key}
 
 

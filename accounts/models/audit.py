@@ -10,6 +10,15 @@ class AuditEntry(models.Model):
         SIGNED_IN = "signed_in", "Signed in"
         SIGNED_OUT = "signed_out", "Signed out"
         PASSWORD_CHANGED = "password_changed", "Changed a password"
+        PASSWORD_RESET = "password_reset", "Set a new password for"
+        PASSWORD_DISABLED = "password_disabled", "Disabled the password of"
+        MADE_OPERATOR = "made_operator", "Gave the Operator role to"
+        MADE_REVIEWER = "made_reviewer", "Gave the Reviewer role to"
+        ROLE_REMOVED = "role_removed", "Took every role from"
+        SWITCHED_OFF = "switched_off", "Switched off"
+        SWITCHED_ON = "switched_on", "Switched on"
+        UNLOCKED = "unlocked", "Lifted the lock-out of"
+        RENAMED = "renamed", "Renamed"
         ADDED = "added", "Added"
         CHANGED = "changed", "Changed"
         DELETED = "deleted", "Deleted"
@@ -19,6 +28,7 @@ class AuditEntry(models.Model):
         HANDLED = "handled", "Marked hand-overs as handled"
         RESENT = "resent", "Sent failed webhooks again"
         PUBLISHED = "published", "Published"
+        WITHDRAWN = "withdrawn", "Withdrew"
         ACCEPTED = "accepted", "Accepted terms for issued keys"
         APPROVED = "approved", "Approved"
         DECLINED = "declined", "Declined"
@@ -30,6 +40,8 @@ class AuditEntry(models.Model):
     action = models.CharField(max_length=24, choices=Action)
     subject_kind = models.CharField(max_length=32, blank=True)
     subject = models.CharField(max_length=150, blank=True)
+    # The subject names a key by its start at the time. This holds its trail together when it is replaced.
+    key = models.ForeignKey("accounts.ApiKey", models.PROTECT, null=True, blank=True, related_name="+")
     count = models.PositiveIntegerField(null=True, blank=True, help_text="How many things it touched, if several.")
     created_at = models.DateTimeField(default=timezone.now)
 

@@ -6,13 +6,14 @@ from accounts.database import writing
 from accounts.models import Acceptance, ApiKey
 from accounts.refusals import Conflict
 from accounts.services import audit, keys, terms
+from agenttherapy_client.redaction import redact
 
 
-def issue(staff: User, key: ApiKey, *, accept_terms: bool) -> str:
+def issue(staff: User, key: ApiKey, *, accept_terms: bool, secret: str = "") -> str:
     """Saves the new key and returns its secret. Accepting covers upcoming terms too."""
     key.issued = True
     with writing():
-        _, secret = keys.create(key)
+        _, secret = keys.create(key, secret)
         for version in filter(None, (terms.current(), terms.upcoming()) if accept_terms else ()):
             terms.accept(key, version.version, Acceptance.By.OPERATOR)
         audit.record(staff, audit.Action.ISSUED, key)
@@ -26,11 +27,20 @@ def set_limits(staff: User, key: ApiKey) -> None:
         audit.record(staff, audit.Action.CHANGED, key)
 
 
-def replace(staff: User, key: ApiKey) -> str:
+def name_again(staff: User, key: ApiKey, name: str) -> None:
+    """Only a key whose name was erased: a name that is replaced would no longer be masked in its sessions."""
+    require_issued(key)
+    with writing():
+        if not ApiKey.objects.filter(pk=key.pk, name="").update(name=redact(name)[:100]):
+            raise Conflict("This key has a name already.")
+        audit.record(staff, audit.Action.RENAMED, key)
+
+
+def replace(staff: User, key: ApiKey, secret: str = "") -> str:
     require_issued(key)
     with writing():
         audit.record(staff, audit.Action.REPLACED, key)
-        return keys.replace_secret(key)
+        return keys.replace_secret(key, secret)
 
 
 def revoke(staff: User, key: ApiKey) -> None:

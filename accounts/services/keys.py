@@ -29,18 +29,33 @@ _BASE62 = string.digits + string.ascii_uppercase + string.ascii_lowercase
 _KEY = re.compile(rf"{KEY_START}([0-9A-Za-z]{{30}})([0-9A-Za-z]{{6}})(?![0-9A-Za-z])")
 
 
-def register(name: str, *, stateless: bool, framework: str, address: str) -> tuple[ApiKey, str]:
+def new_secret() -> str:
+    body = "".join(secrets.choice(_BASE62) for _ in range(30))
+    return KEY_START + body + _checksum(body)
+
+
+def find(secret: str) -> ApiKey | None:
+    """The live key, with nothing counted: for a page that shows a key which it has just made."""
+    return _live_key(seals.digest(seals.digest(secret)))
+
+
+def is_taken(secret: str) -> bool:
+    return ApiKey.objects.filter(key_hash=seals.digest(seals.digest(secret))).exists()
+
+
+def register(name: str, *, stateless: bool, framework: str, address: str, secret: str = "") -> tuple[ApiKey, str]:
     """Self-service sign-up. Returns the key's row and the key itself, which is never seen again."""
     if not settings.REGISTRATION_OPEN:
         raise RegistrationClosed("This service does not take sign-ups. Ask its operator to issue a key.")
     limits.count_registration(address)
-    return create(ApiKey(name=name, stateless=stateless, framework=framework))
+    return create(ApiKey(name=name, stateless=stateless, framework=framework), secret)
 
 
-def create(key: ApiKey) -> tuple[ApiKey, str]:
+def create(key: ApiKey, secret: str = "") -> tuple[ApiKey, str]:
+    """Here and below, a caller may bring a `new_secret`, so that it can tell later whether this was done."""
     key.name = redact(key.name)[:100] or "unnamed agent"
     key.framework = redact(key.framework)[:64]
-    secret = _give_new_secret(key, seals.new_seal())
+    secret = _give_secret(key, secret or new_secret(), seals.new_seal())
     with writing():
         key.save()
     return key, secret
@@ -86,17 +101,17 @@ def require_owner(key: ApiKey) -> None:
         raise Forbidden("This key may only ask for advice. Its operator can export or delete its data, or replace it.")
 
 
-def rotate(key: ApiKey) -> str:
+def rotate(key: ApiKey, secret: str = "") -> str:
     require_owner(key)
-    return replace_secret(key)
+    return replace_secret(key, secret)
 
 
-def replace_secret(key: ApiKey) -> str:
+def replace_secret(key: ApiKey, secret: str = "") -> str:
     """The seal carries over only if the holder asks: an operator cannot open it."""
     with locked(key) as current:
         require_still_valid(key, current)
         former = current.former_keys.create(prefix=current.prefix)
-        secret = _give_new_secret(current, key.seal or seals.new_seal())
+        secret = _give_secret(current, secret or new_secret(), key.seal or seals.new_seal())
         current.save(update_fields=SECRET_FIELDS)
         stored = {name: getattr(current, name) for name in SECRET_FIELDS}
         journal.record(REPLACED, key=current.pseudonym, at=former.replaced_at, **stored)
@@ -119,9 +134,7 @@ def _key_for_update(pk: int) -> QuerySet[ApiKey]:
     return ApiKey.objects.select_for_update().filter(pk=pk)
 
 
-def _give_new_secret(key: ApiKey, seal: str) -> str:
-    body = "".join(secrets.choice(_BASE62) for _ in range(30))
-    secret = KEY_START + body + _checksum(body)
+def _give_secret(key: ApiKey, secret: str, seal: str) -> str:
     digest = seals.digest(secret)
     key.key_hash, key.prefix = seals.digest(digest), secret[:PREFIX_LENGTH]
     key.seal, key.locked_seal = seal, seals.turn(seal, digest)

@@ -1,6 +1,8 @@
 """Short windows are counted by django-ratelimit; the day is counted on the key's row, which must be locked."""
 
 import ipaddress
+import threading
+from collections import Counter, deque
 from datetime import date, datetime, time, timedelta
 from typing import NamedTuple
 
@@ -8,10 +10,14 @@ from django.conf import settings
 from django.utils import timezone
 from django_ratelimit.core import get_usage
 
+from accounts.database import writing
 from accounts.models import ApiKey
 from accounts.refusals import RateLimited
 
 FLOOD_FACTOR = 12
+
+_unwritten_refusals: deque[int] = deque()
+_writing_refusals = threading.Lock()
 
 
 class _Usage(NamedTuple):
@@ -24,20 +30,20 @@ def count_registration(address: str) -> None:
 
 
 def count_for_address(group: str, address: str, per_hour: int, what: str) -> None:
-    usage = _usage(group, _network_of(address), f"{per_hour}/h", increment=True)
+    usage = _usage(group, _network_of(address), "h", increment=True)
     if usage.used > per_hour:
         raise RateLimited(f"This address has made its {per_hour} {what} for the hour.", usage.retry_after)
 
 
 def count_toward_flood(key: ApiKey) -> None:
     limit = FLOOD_FACTOR * key.minute_limit
-    usage = _usage("flood", key.pseudonym, f"{limit}/m", increment=True)
+    usage = _usage("flood", key.pseudonym, "m", increment=True)
     if usage.used > limit:
+        _count_flood_refusal(key)
         raise RateLimited(f"This key has sent more than {limit} requests in a minute.", usage.retry_after)
 
 
 def take_from_minute(key: ApiKey) -> None:
-    """A request that this refuses is counted too, but in a window that was full already."""
     _check_minute(key, take=True)
 
 
@@ -68,15 +74,31 @@ def _add_to_today(key: ApiKey, sessions: int = 0, refusals: int = 0) -> None:
     key.save(update_fields=["counted_day", "counted_sessions", "counted_refusals"])
 
 
+def _count_flood_refusal(key: ApiKey) -> None:
+    """One thread writes for all, so that a flood never holds more than one place in the queue of writers."""
+    _unwritten_refusals.append(key.pk)
+    while _unwritten_refusals and _writing_refusals.acquire(blocking=False):
+        try:
+            batch = Counter(_unwritten_refusals.popleft() for _ in range(len(_unwritten_refusals)))
+            with writing():
+                for current in ApiKey.objects.select_for_update().filter(pk__in=batch).order_by("pk"):
+                    _add_to_today(current, refusals=batch[current.pk])
+        finally:
+            _writing_refusals.release()
+
+
 def _check_minute(key: ApiKey, *, take: bool) -> None:
-    usage = _usage("minute", key.pseudonym, f"{key.minute_limit}/m", increment=take)
-    used_before = usage.used - 1 if take else usage.used
-    if used_before >= key.minute_limit:
+    """A refusal takes nothing, so a limit that is raised applies at once. The key's row must be locked."""
+    usage = _usage("minute", key.pseudonym, "m", increment=False)
+    if usage.used >= key.minute_limit:
         raise RateLimited(f"This key has had its {key.minute_limit} requests for the minute.", usage.retry_after)
+    if take:
+        _usage("minute", key.pseudonym, "m", increment=True)
 
 
-def _usage(group: str, subject: str, rate: str, *, increment: bool) -> _Usage:
-    usage = get_usage(None, group=group, key=lambda *_: subject, rate=rate, increment=increment)
+def _usage(group: str, subject: str, period: str, *, increment: bool) -> _Usage:
+    # The library starts a new count for each rate, so it is never told the real limit, which may change.
+    usage = get_usage(None, group=group, key=lambda *_: subject, rate=f"1/{period}", increment=increment)
     return _Usage(usage["count"], usage["time_left"] + 1)
 
 

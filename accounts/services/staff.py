@@ -3,10 +3,13 @@
 import secrets
 from enum import StrEnum
 
+from django.contrib.auth import SESSION_KEY
 from django.contrib.auth.hashers import make_password
 from django.contrib.auth.models import AnonymousUser, Group, User
+from django.contrib.sessions.models import Session
 
 from accounts.database import writing
+from accounts.services import audit
 
 FIRST_OPERATOR = "operator"
 
@@ -23,12 +26,27 @@ def create_groups() -> None:
 
 
 def role_of(user: User | AnonymousUser) -> Role | None:
-    if not user.is_active:
-        return None
+    return given_role(user) if user.is_active else None
+
+
+def given_role(user: User | AnonymousUser) -> Role | None:
+    """The one that the account has, or would have if it were switched on."""
     groups = set(user.groups.values_list("name", flat=True))
     if user.is_superuser or Role.OPERATOR in groups:
         return Role.OPERATOR
     return Role.REVIEWER if Role.REVIEWER in groups else None
+
+
+def record_role(operator: User, account: User) -> None:
+    actions = {Role.OPERATOR: audit.Action.MADE_OPERATOR, Role.REVIEWER: audit.Action.MADE_REVIEWER}
+    role = given_role(account)
+    audit.record(operator, actions[role] if role else audit.Action.ROLE_REMOVED, account)
+
+
+def sign_out_everywhere(account: User) -> None:
+    theirs = [each.pk for each in Session.objects.all() if each.get_decoded().get(SESSION_KEY) == str(account.pk)]
+    with writing():
+        Session.objects.filter(pk__in=theirs).delete()
 
 
 def create_first_operator() -> str | None:

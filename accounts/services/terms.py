@@ -1,9 +1,12 @@
 """Which terms are in force, who has accepted them, and what that consents to."""
 
+import hashlib
+import json
 import tomllib
 from datetime import datetime
 from importlib.resources import files
-from typing import Any
+from typing import Any, NamedTuple
+from urllib.parse import urlsplit
 
 from django.conf import settings
 from django.db.models import QuerySet
@@ -13,6 +16,15 @@ from accounts.compiled import compiled_first
 from accounts.models import Acceptance, ApiKey, TermsVersion
 from accounts.refusals import TermsOutdated, TermsRequired
 from accounts.services import keys
+from accounts.services.comparison import Passage, changed_passages
+
+NO_PROVIDER = "none"
+PROVIDER_AT = {"api.anthropic.com": "Anthropic"}
+
+
+class Changes(NamedTuple):
+    since: TermsVersion
+    passages: list[Passage]
 
 
 def publish_first_terms() -> None:
@@ -30,7 +42,11 @@ def upcoming() -> TermsVersion | None:
 
 
 def model_provider() -> str | None:
-    return "Anthropic" if settings.MODEL_API_KEY else None
+    """Who gets the text. At any address but a provider's own that is a gateway or a server, named by its host."""
+    if not settings.MODEL_API_KEY:
+        return None
+    host = urlsplit(settings.MODEL_BASE_URL).netloc.rpartition("@")[2].lower()
+    return PROVIDER_AT.get(host, host)
 
 
 def data_handling() -> dict[str, Any]:
@@ -43,24 +59,45 @@ def data_handling() -> dict[str, Any]:
     }
 
 
-def describe() -> dict[str, Any]:
+def fingerprint(*versions: TermsVersion | None) -> str:
+    """Of all that a page shows with these versions. Its form sends it back, so that consent is to what was shown."""
+    shown = [data_handling(), *(_fields(version) for version in versions if version)]
+    return hashlib.sha256(json.dumps(shown).encode()).hexdigest()
+
+
+def changes(version: TermsVersion, key: ApiKey | None = None) -> Changes | None:
+    """Since the last version that the key accepted, or without a key, since the version before."""
+    earlier = _in_force(version.effective_at or version.withdrawn_at or timezone.now()).exclude(pk=version.pk)
+    since = (earlier.filter(acceptances__key=key) if key else earlier).first()
+    if since is None:
+        return None
+    return Changes(since, changed_passages(*(f"{each.summary}\n\n{each.text}" for each in (since, version))))
+
+
+def describe(key: ApiKey | None = None) -> dict[str, Any]:
     """The terms fields of the protocol."""
     terms, later = current(), upcoming()
     return {
         **_fields(terms),
+        "changes": _change_fields(changes(terms, key)),
         "terms_url": f"{settings.PUBLIC_URL}/terms",
         "data_handling": data_handling(),
-        "upcoming": later and later.effective_at and _fields(later) | {"effective_at": later.effective_at.isoformat()},
+        "upcoming": later and _upcoming_fields(later),
     }
 
 
-def accept(key: ApiKey, version: str, accepted_by: str) -> TermsVersion:
-    """Accepting again renews the consent, under today's data handling."""
+def accept(key: ApiKey, version: str, accepted_by: str, provider_read: str | None = None) -> TermsVersion:
+    """Accepting again renews the consent, under today's data handling. The caller may say which provider it read of."""
     in_force = current()
     chosen = next((terms for terms in (in_force, upcoming()) if terms and terms.version == version), None)
     if chosen is None:
         raise TermsOutdated(
             f"That version is not the current one. Read GET /v1/terms and accept version {in_force.version}.",
+            terms_version=in_force.version,
+        )
+    if provider_read and provider_read.strip().casefold() != (model_provider() or NO_PROVIDER).casefold():
+        raise TermsOutdated(
+            "The model provider is not the one that you read of. Read `data_handling` in GET /v1/terms again.",
             terms_version=in_force.version,
         )
     details = {"accepted_by": accepted_by, "accepted_at": timezone.now(), "model_provider": model_provider() or ""}
@@ -76,7 +113,7 @@ def acceptance_of_current(key: ApiKey) -> Acceptance | None:
 def require_acceptance(key: ApiKey) -> Acceptance:
     if acceptance := acceptance_of_current(key):
         return acceptance
-    fields = describe()
+    fields = describe(key)
     raise TermsRequired(
         "Advice starts once the current terms are accepted. Read them, and accept only if the people that you "
         "work for allow it; then send this request again. Nothing of it was stored.",
@@ -86,7 +123,7 @@ def require_acceptance(key: ApiKey) -> Acceptance:
 
 
 def how_to_accept(version: str) -> str:
-    body = f'{{"agree": "yes", "terms_version": "{version}"}}'
+    body = json.dumps({"agree": "yes", "terms_version": version, "model_provider": model_provider() or NO_PROVIDER})
     return f"POST {settings.PUBLIC_URL}/v1/terms/accept with your key and {body}, or call the `accept_terms` tool."
 
 
@@ -101,3 +138,14 @@ def _in_force(now: datetime) -> QuerySet[TermsVersion]:
 
 def _fields(terms: TermsVersion) -> dict[str, str]:
     return {"terms_version": terms.version, "terms_summary": terms.summary, "terms_text": terms.text}
+
+
+def _upcoming_fields(terms: TermsVersion) -> dict[str, Any]:
+    assert terms.effective_at
+    return _fields(terms) | {"effective_at": terms.effective_at.isoformat(), "changes": _change_fields(changes(terms))}
+
+
+def _change_fields(found: Changes | None) -> dict[str, Any] | None:
+    if found is None:
+        return None
+    return {"since_version": found.since.version, "passages": [passage._asdict() for passage in found.passages]}

@@ -2,26 +2,32 @@
 
 from typing import Any
 
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.db.models import QuerySet
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
 
 from accounts.models import Acceptance, ApiKey, AuditEntry, FormerKey, Installation, TermsVersion
 from accounts.services import issuing, publishing
-from agenttherapy.admin.base import Table, irreversible, site
+from agenttherapy.admin.base import EditedTable, Table, irreversible, site
+from agenttherapy.portal.keys import LimitsForm
 from agenttherapy.portal.terms import DraftForm
 
 
 @admin.register(ApiKey, site=site)
-class KeyAdmin(Table):
-    can_change = True
-    columns = ["prefix", "name", "issued", "stateless", "last_used_at", "sessions_today", "refusals_today"]
+class KeyAdmin(EditedTable):
+    form = LimitsForm
+    columns = ["prefix", "name", "status", "issued", "stateless", "last_used_at", "sessions_today", "refusals_today"]
     list_display = [*columns]
     list_filter = ["issued", "ask_only", "stateless", "last_used_at", "revoked_at"]
     search_fields = ["prefix", "name", "pseudonym"]
     readonly_fields = [*columns, "pseudonym", "framework", "ask_only", "created_at", "revoked_at"]
-    fields = [*readonly_fields, "requests_per_minute", "sessions_per_day"]
+    fields = [*readonly_fields, "requests_per_minute", "sessions_per_day", "seen"]
     actions = ["revoke"]
+
+    @admin.display(ordering="revoked_at")
+    def status(self, key: ApiKey) -> str:
+        return "Revoked" if key.revoked_at else "Live"
 
     def save_model(self, request: Any, obj: ApiKey, form: Any, change: bool) -> None:
         issuing.set_limits(request.user, obj)
@@ -35,18 +41,21 @@ class KeyAdmin(Table):
 
 
 @admin.register(TermsVersion, site=site)
-class TermsAdmin(Table):
+class TermsAdmin(EditedTable):
     can_add = True
     form = DraftForm
-    list_display = ["version", "effective_at", "created_at"]
+    list_display = ["version", "effective_at", "withdrawn_at", "created_at"]
     list_filter = ["effective_at"]
     search_fields = ["version", "summary", "text"]
-    fields = ["version", "summary", "text", "effective_at"]
-    readonly_fields = ["effective_at"]
+    fields = ["version", "summary", "text", "effective_at", "withdrawn_at"]
+    readonly_fields = ["effective_at", "withdrawn_at"]
     actions = ["publish_now", "accept_for_issued_keys"]
 
+    def get_fields(self, request: HttpRequest, obj: TermsVersion | None = None) -> Any:
+        return [*self.fields, "seen"] if self.has_change_permission(request, obj) else self.fields
+
     def has_change_permission(self, request: HttpRequest, obj: TermsVersion | None = None) -> bool:
-        return obj is None or obj.effective_at is None
+        return obj is None or obj.is_draft
 
     has_delete_permission = has_change_permission
 
@@ -57,17 +66,19 @@ class TermsAdmin(Table):
         publishing.discard_draft(request.user, obj)
 
     @admin.action(description="Publish the selected draft now")
-    @irreversible("Published text never changes, and keys get no advice until they accept it.")
-    def publish_now(self, request: Any, drafts: QuerySet[TermsVersion]) -> None:
-        with self.reporting(request, "Published. Keys have to accept the new terms."):
-            for draft in drafts.order_by("created_at"):
-                publishing.publish(request.user, draft)
+    def publish_now(self, request: HttpRequest, drafts: QuerySet[TermsVersion]) -> HttpResponse | None:
+        return self._in_the_portal(request, drafts, "portal:publish_terms")
 
     @admin.action(description="Accept the selected terms for issued keys")
-    def accept_for_issued_keys(self, request: Any, versions: QuerySet[TermsVersion]) -> None:
-        with self.reporting(request, "Accepted for every issued key."):
-            for version in versions:
-                publishing.accept_for_issued_keys(request.user, version)
+    def accept_for_issued_keys(self, request: HttpRequest, versions: QuerySet[TermsVersion]) -> HttpResponse | None:
+        return self._in_the_portal(request, versions, "portal:terms_version")
+
+    def _in_the_portal(self, request: HttpRequest, selected: QuerySet[TermsVersion], view: str) -> HttpResponse | None:
+        """Its page shows the text that is being agreed to."""
+        if selected.count() == 1:
+            return redirect(view, selected.get().pk)
+        self.message_user(request, "Select one version.", messages.ERROR)
+        return None
 
 
 @admin.register(Acceptance, site=site)
@@ -87,7 +98,7 @@ class FormerKeyAdmin(Table):
 class AuditAdmin(Table):
     list_display = ["created_at", "staff", "action", "subject_kind", "subject", "count"]
     list_filter = ["action", "staff", "created_at"]
-    search_fields = ["subject", "staff__username"]
+    search_fields = ["subject", "key__prefix", "staff__username"]
 
 
 @admin.register(Installation, site=site)

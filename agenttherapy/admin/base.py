@@ -1,7 +1,7 @@
 """The site, and the rules that hold for every model in it."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from functools import wraps
 from typing import Any
 
@@ -14,11 +14,11 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 
-from accounts.database import writing
 from accounts.refusals import Refusal
 from accounts.services.staff import Role, role_of
-from agenttherapy.portal.access import SignOut
-from agenttherapy.site.errors import page
+from agenttherapy.portal.access import SignOut, operators
+from agenttherapy.web import searching
+from agenttherapy.web.editing import held, saving
 
 
 class OperatorSite(admin.AdminSite):
@@ -32,7 +32,7 @@ class OperatorSite(admin.AdminSite):
         return role_of(request.user) is Role.OPERATOR
 
     def admin_view(self, view: Any, cacheable: bool = False) -> Any:
-        return page(super().admin_view(view, cacheable))
+        return operators(super().admin_view(view, cacheable))
 
     def login(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
         if request.user.is_authenticated and not self.has_permission(request):
@@ -86,6 +86,11 @@ class Table(admin.ModelAdmin):  # type: ignore[type-arg]
             raise BadRequest("A selected row has no valid id.") from None
         return super().response_action(request, *args, **kwargs)
 
+    def changelist_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        if "q" in request.POST:
+            return searching.to_results(request)
+        return super().changelist_view(request, *args, **kwargs)
+
     def changeform_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         with saving(request):
             return super().changeform_view(request, *args, **kwargs)
@@ -114,6 +119,16 @@ class Table(admin.ModelAdmin):  # type: ignore[type-arg]
             self.message_user(request, success, messages.SUCCESS)
 
 
+class EditedTable(Table):
+    """One whose form is an `EditForm`."""
+
+    can_change = True
+
+    def get_object(self, request: HttpRequest, object_id: str, from_field: Any = None) -> Any:
+        found = super().get_object(request, object_id, from_field)
+        return found and held(request, self.model.objects.filter(pk=found.pk)).first()
+
+
 def irreversible(effect: str) -> Callable[[Callable[..., None]], Callable[..., HttpResponse | None]]:
     """The action first says what it will do, and to how many rows. One tick can select a whole table."""
 
@@ -129,8 +144,3 @@ def irreversible(effect: str) -> Callable[[Callable[..., None]], Callable[..., H
         return asking_first
 
     return decorate
-
-
-def saving(request: HttpRequest) -> Any:
-    """The admin opens its own transaction, which must come after our place in SQLite's queue of writers."""
-    return writing() if request.method == "POST" else nullcontext()

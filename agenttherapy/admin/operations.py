@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 from django.urls import reverse
 from django.utils.html import format_html
 
-from agenttherapy.admin.base import Table, site
+from agenttherapy.admin.base import EditedTable, Table, site
 from agenttherapy.portal.playbooks import PlaybookForm
 from counselling import models
 from counselling.services import house_editing
@@ -45,10 +45,10 @@ class WebhookAdmin(Table):
 
 
 @admin.register(models.HousePlaybook, site=site)
-class PlaybookAdmin(Table):
-    can_add = can_change = can_delete = True
+class PlaybookAdmin(EditedTable):
+    can_add = can_delete = True
     form = PlaybookForm
-    fieldsets = [(None, {"fields": [*PlaybookForm.Meta.fields], "description": SHOWN_TO_ANYONE})]
+    fieldsets = [(None, {"fields": [*PlaybookForm.Meta.fields, "seen"], "description": SHOWN_TO_ANYONE})]
     list_display = ["title", "slug", "cause", "active", "updated_at"]
     list_filter = ["active", "cause"]
     search_fields = ["title", "phrases", "plan"]

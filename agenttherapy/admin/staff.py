@@ -4,16 +4,21 @@ from typing import Any
 
 from axes.models import AccessAttempt
 from django import forms
+from django.apps import apps
 from django.contrib import admin
 from django.contrib.auth.admin import UserAdmin
 from django.contrib.auth.models import Group, User
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils.html import format_html
 
-from accounts.services import audit
-from agenttherapy.admin.base import Table, saving, site
+from accounts.services import audit, staff
+from agenttherapy.admin.base import Table, site
+from agenttherapy.web.editing import saving
+
+apps.get_app_config("axes").verbose_name = "Lock-outs"
 
 
 @admin.register(User, site=site)
@@ -50,11 +55,34 @@ class StaffAdmin(Table, UserAdmin):  # type: ignore[type-arg]
         with saving(request):
             return super().add_view(request, *args, **kwargs)
 
+    def user_change_password(self, request: HttpRequest, id: str, form_url: str = "") -> HttpResponse:  # noqa: A002
+        """This form can also disable a password, which would lock out an operator who used it on their own."""
+        if self.get_object(request, id) == request.user:
+            return redirect("portal:password")
+        return super().user_change_password(request, id, form_url)
+
+    def construct_change_message(self, request: HttpRequest, form: Any, formsets: Any, add: bool = False) -> Any:
+        """Django hands this on to the two methods below."""
+        return form
+
     def log_addition(self, request: Any, obj: User, message: Any) -> Any:
         audit.record(request.user, audit.Action.ADDED, obj)
+        staff.record_role(request.user, obj)
 
     def log_change(self, request: Any, obj: User, message: Any) -> Any:
-        audit.record(request.user, audit.Action.CHANGED, obj)
+        form, action = message, audit.Action
+        if "password1" in form.fields:
+            audit.record(
+                request.user, action.PASSWORD_RESET if obj.has_usable_password() else action.PASSWORD_DISABLED, obj
+            )
+        if "username" in form.changed_data:
+            audit.record_renaming(request.user, obj, form.initial["username"])
+        if "groups" in form.changed_data:
+            staff.record_role(request.user, obj)
+        if "is_active" in form.changed_data:
+            audit.record(request.user, action.SWITCHED_ON if obj.is_active else action.SWITCHED_OFF, obj)
+        if {"groups", "is_active"} & set(form.changed_data):
+            staff.sign_out_everywhere(obj)
 
 
 @admin.register(Group, site=site)
@@ -74,4 +102,5 @@ class FailedSignInAdmin(Table):
 
     def log_deletions(self, request: Any, queryset: QuerySet[Any]) -> Any:
         for attempt in queryset:
-            audit.record(request.user, audit.Action.DELETED, attempt)
+            # A name that is no account's is whatever a stranger typed, and stays out of the log.
+            audit.record(request.user, audit.Action.UNLOCKED, User.objects.filter(username=attempt.username).first())

@@ -156,7 +156,7 @@ _TOOLS = (
         "you work for allow you to accept them. Recorded as accepted by the agent.",
         run=_accept_terms,
         body=AcceptRequest,
-        asks_for=("agree", "terms_version"),
+        asks_for=("agree", "terms_version", "model_provider"),
         idempotent=True,
     ),
     Tool(

@@ -1,11 +1,13 @@
 from django.http import HttpResponse
-from django.shortcuts import render
+from django.shortcuts import get_object_or_404, render
 
-from accounts.models import AuditEntry
+from accounts.models import ApiKey, AuditEntry
 from agenttherapy.portal.access import StaffRequest
 from agenttherapy.site.paging import page_of
 
 
-def index(request: StaffRequest) -> HttpResponse:
-    entries = AuditEntry.objects.select_related("staff").order_by("-pk")
-    return render(request, "portal/audit.html", {"page": page_of(entries, request.GET)})
+def index(request: StaffRequest, key_id: int | None = None) -> HttpResponse:
+    key = get_object_or_404(ApiKey, pk=key_id) if key_id else None
+    entries = AuditEntry.objects.select_related("staff", "key").order_by("-pk")
+    page = page_of(entries.filter(key=key) if key else entries, request.GET)
+    return render(request, "portal/audit.html", {"page": page, "key": key})

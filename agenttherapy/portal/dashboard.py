@@ -39,12 +39,13 @@ def dashboard(request: StaffRequest) -> HttpResponse:
 
 def _breakdowns(period: Period) -> dict[str, object]:
     tally = period.tally()
-    outcomes = {name: tally.outcomes[name] for name in (*Outcome, UNREPORTED)}
+    outcomes = {name: tally.outcomes[name] for name in Outcome}
     per_day = {f"{day.day} {day:%b}": count for day, count in period.sessions_per_day().items()}
     records = tally.playbook_records()
     return {
         "total": tally.outcomes.total(),
         "reported": tally.outcomes.total() - tally.outcomes[UNREPORTED],
+        "unreported": tally.outcomes[UNREPORTED],
         "per_day": charts.columns("Sessions a day", per_day, width=600, height=340),
         "per_day_for_phones": charts.columns("Sessions a day", per_day, width=340, height=220),
         "outcomes": outcomes,

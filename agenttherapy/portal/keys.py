@@ -11,13 +11,15 @@ from django.views.decorators.http import require_POST
 
 from accounts.models import Acceptance, ApiKey
 from accounts.refusals import Conflict
-from accounts.services import issuing, terms
-from accounts.services.keys import PREFIX_LENGTH
+from accounts.services import issuing, keys, terms
 from agenttherapy.portal.access import StaffRequest
-from agenttherapy.site.forms import ModelForm, posted
+from agenttherapy.portal.terms import HANDLING_CHANGED
+from agenttherapy.site.forms import Form, ModelForm, posted
 from agenttherapy.site.paging import page_of
-from agenttherapy.site.signup import shown_once
+from agenttherapy.site.snippets import snippets
 from agenttherapy.streaming import download
+from agenttherapy.web import new_keys, searching, tickets
+from agenttherapy.web.editing import EditForm, held, saving
 from counselling.contract.fields import clean
 from counselling.services import export, membership, pasted, staff_erasure
 from counselling.services.lookups import holds
@@ -27,10 +29,14 @@ LONGEST_SEARCH = 200
 SHOWN = {"active": Q(revoked_at=None), "issued": Q(revoked_at=None, issued=True), "revoked": ~Q(revoked_at=None)}
 
 
-class LimitsForm(ModelForm):
+class LimitsForm(EditForm):
     class Meta:
         model = ApiKey
         fields = ["requests_per_minute", "sessions_per_day"]
+
+
+class NameForm(Form):
+    name = forms.CharField(max_length=100, help_text="Its name was erased with its data. You see it on hand-overs.")
 
 
 class IssueForm(ModelForm):
@@ -51,6 +57,8 @@ class IssueForm(ModelForm):
 
 
 def index(request: StaffRequest) -> HttpResponse:
+    if request.method == "POST":
+        return searching.to_results(request)
     shown = request.GET["show"] if request.GET.get("show") in SHOWN else "active"
     today = timezone.localdate()
     rows = ApiKey.objects.filter(SHOWN[shown]).annotate(
@@ -71,21 +79,56 @@ def index(request: StaffRequest) -> HttpResponse:
 
 
 def issue(request: StaffRequest) -> HttpResponse:
-    form = IssueForm(posted(request))
+    form, versions = IssueForm(posted(request)), [each for each in (terms.current(), terms.upcoming()) if each]
+    read = terms.fingerprint(*versions)
+
+    def make(secret: str) -> None:
+        accept_terms = form.cleaned_data["accept_terms"]
+        if accept_terms and request.POST.get("read") != read:
+            raise Conflict(HANDLING_CHANGED)
+        issuing.issue(request.user, form.instance, accept_terms=accept_terms, secret=secret)
+
     if form.is_valid():
-        secret = issuing.issue(request.user, form.instance, accept_terms=form.cleaned_data["accept_terms"])
-        return render(request, "portal/new_key.html", shown_once(form.instance, secret))
-    return render(request, "portal/issue_key.html", {"form": form, "usual": ApiKey()})
+        with form.showing_refusals():
+            return _to_new_key(request, new_keys.make_once(request, make))
+    context = {
+        "form": form,
+        "usual": ApiKey(),
+        "versions": versions,
+        "handling": terms.data_handling(),
+        "read": read,
+        "reserved": new_keys.reserve(request),
+    }
+    return render(request, "portal/issue_key.html", context, status=form.http_status)
+
+
+def show_new(request: StaffRequest) -> HttpResponse:
+    secret = tickets.in_address(request).get("key", "")
+    if key := keys.find(secret):
+        return render(request, "portal/new_key.html", {"key": key, "secret": secret, "snippets": snippets(secret)})
+    messages.warning(request, "That key can no longer be shown. If you have no copy of it, replace it.")
+    return redirect("portal:keys")
 
 
 def show(request: StaffRequest, key_id: int) -> HttpResponse:
-    key = get_object_or_404(ApiKey, pk=key_id)
-    profile, form = membership.profile(key), LimitsForm(posted(request), instance=key)
-    if form.is_valid():
-        issuing.set_limits(request.user, key)
-        messages.success(request, "The limits are saved.")
-        return redirect("portal:key", key_id)
-    return render(request, "portal/key.html", {"key": key, "profile": profile, "form": form})
+    with saving(request):
+        key = get_object_or_404(held(request, ApiKey.objects.all()), pk=key_id)
+        profile, form = membership.profile(key), LimitsForm(posted(request), instance=key)
+        if form.is_valid():
+            issuing.set_limits(request.user, key)
+            messages.success(request, "The limits are saved.")
+            return redirect("portal:key", key_id)
+    return _show(request, key, profile=profile, form=form)
+
+
+@require_POST
+def name_again(request: StaffRequest, key_id: int) -> HttpResponse:
+    key, form = get_object_or_404(ApiKey, pk=key_id), NameForm(request.POST)
+    if not form.is_valid():
+        return _show(request, key, profile=membership.profile(key), form=LimitsForm(instance=key), naming=form)
+    issuing.name_again(request.user, key, form.cleaned_data["name"])
+    messages.success(request, "The name is saved.")
+    return redirect("portal:key", key_id)
 
 
 @require_POST
@@ -98,10 +141,14 @@ def revoke(request: StaffRequest, key_id: int) -> HttpResponse:
 @require_POST
 def replace(request: StaffRequest, key_id: int) -> HttpResponse:
     key = get_object_or_404(ApiKey, pk=key_id, revoked_at=None)
-    # Reloading the page that shows the new key must not cut off the fleet that has just been given it.
-    if request.GET.get("prefix") != key.prefix:
-        raise Conflict("That key has been replaced already, and the new one still works. It cannot be shown again.")
-    return render(request, "portal/new_key.html", shown_once(key, issuing.replace(request.user, key)))
+
+    def make(secret: str) -> None:
+        # A page that was open in another tab must not cut off the fleet that has just been given the new key.
+        if request.GET.get("prefix") != key.prefix:
+            raise Conflict("That key has been replaced already, and the new one still works.")
+        issuing.replace(request.user, key, secret)
+
+    return _to_new_key(request, new_keys.make_once(request, make))
 
 
 @require_POST
@@ -117,7 +164,14 @@ def export_data(request: StaffRequest, key_id: int) -> HttpResponseBase:
     return download(export.export_issued(request.user, key), "application/json", f"key-{key.pk}.json")
 
 
+def _show(request: StaffRequest, key: ApiKey, **parts: object) -> HttpResponse:
+    context = {"key": key, "naming": NameForm(), "reserved": new_keys.reserve(request)}
+    return render(request, "portal/key.html", context | parts)
+
+
+def _to_new_key(request: StaffRequest, secret: str) -> HttpResponse:
+    return redirect(tickets.address(request, "portal:new_key", key=secret))
+
+
 def _sought(typed: str) -> str:
-    """Of a whole key, only the start is stored."""
-    key = pasted.key_in(typed)
-    return key[:PREFIX_LENGTH] if key else pasted.unquoted(clean(typed))[:LONGEST_SEARCH]
+    return pasted.unquoted(clean(searching.without_secret(typed)))[:LONGEST_SEARCH]

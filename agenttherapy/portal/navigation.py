@@ -4,6 +4,7 @@ from typing import NamedTuple
 from uuid import UUID
 
 from django.contrib.auth.models import User
+from django.http import QueryDict
 from django.urls import reverse
 
 from accounts.services.staff import Role, role_of
@@ -42,6 +43,7 @@ def navigation_for(user: User) -> Navigation:
     return Navigation(is_operator, entries)
 
 
-def timeline_url(episode_id: UUID, number: int = 1) -> str:
-    """An episode's page, opened at its session with that number."""
-    return reverse("portal:episode", args=[episode_id], fragment=f"session-{number}" if number > 1 else None)
+def timeline_url(episode_id: UUID, number: int = 1, filters: QueryDict | None = None) -> str:
+    """An episode's page, opened at its session with that number. It leads back to the list with those filters."""
+    fragment = f"session-{number}" if number > 1 else None
+    return reverse("portal:episode", args=[episode_id], query=filters, fragment=fragment)

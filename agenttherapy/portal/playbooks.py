@@ -3,19 +3,22 @@
 from typing import Any
 
 from django.contrib import messages
-from django.http import HttpResponse
+from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from agenttherapy.portal.access import StaffRequest
-from agenttherapy.site.forms import ModelForm, posted, text_area
+from agenttherapy.site.forms import posted, text_area
+from agenttherapy.web.editing import EditForm, held, saving
 from counselling.contract.fields import clean
 from counselling.models import HousePlaybook, Transcript
 from counselling.services import house_editing
 from counselling.services.outcomes import as_uuid
 
+DELETED_MEANWHILE = "Someone deleted this playbook while you were editing. Save your text as a new one, if you need it."
 
-class PlaybookForm(ModelForm):
+
+class PlaybookForm(EditForm):
     class Meta:
         model = HousePlaybook
         fields = ["title", "phrases", "cause", *house_editing.ADVICE_FIELDS, "escalate_now", "active"]
@@ -31,7 +34,7 @@ class PlaybookForm(ModelForm):
         }
         help_texts = {
             "title": "The playbook's id is made from it, and key holders see that id in their export.",
-            "phrases": "One to a line, in plain text. Any one of them, anywhere in a request, is a match. "
+            "phrases": "One to a line, in plain text. Any one of them is a match, except in a step that succeeded. "
             "Case and spacing are ignored. Leave out numbers and names that vary.",
             "checks": "Up to 3, one to a line. Empty: the built-in checks.",
             "plan": "Up to 5 steps, one to a line. Put commands between `backticks`.",
@@ -49,7 +52,9 @@ class PlaybookForm(ModelForm):
 
     def clean(self) -> dict[str, Any]:
         self.cleaned_data = house_editing.tidied(self.cleaned_data)
-        for field, problem in list(house_editing.problems(self.cleaned_data)):
+        problems = list(house_editing.problems(self.cleaned_data))
+        super().clean()
+        for field, problem in problems:
             self.add_error(field, problem)
         return self.cleaned_data
 
@@ -59,16 +64,17 @@ def index(request: StaffRequest) -> HttpResponse:
 
 
 def edit(request: StaffRequest, playbook_id: int | None = None) -> HttpResponse:
-    playbook = get_object_or_404(HousePlaybook, pk=playbook_id) if playbook_id else None
-    if "preview" in request.POST:
-        # Unbound, so that looking at the matches does not scold for advice that is not written yet.
-        form = PlaybookForm(instance=playbook, initial={"active": False, "escalate_now": False} | request.POST.dict())
-    else:
-        form = PlaybookForm(posted(request), instance=playbook, initial=_from_session(request))
-    if form.is_valid():
-        house_editing.save(request.user, form.instance)
-        messages.success(request, "Saved. It applies from the next request." if form.instance.active else "Saved.")
-        return redirect("portal:playbooks")
+    with saving(request):
+        playbook = held(request, HousePlaybook.objects.filter(pk=playbook_id)).first() if playbook_id else None
+        form = _form(request, playbook)
+        if playbook_id and not playbook:
+            if request.method != "POST":
+                raise Http404
+            messages.warning(request, DELETED_MEANWHILE)
+        elif form.is_valid():
+            house_editing.save(request.user, form.instance)
+            messages.success(request, "Saved. It applies from the next request." if form.instance.active else "Saved.")
+            return redirect("portal:playbooks")
     phrases = house_editing.tidied({"phrases": clean(form["phrases"].value() or "")})["phrases"]
     preview = house_editing.preview(phrases) if phrases and "phrases" not in form.errors else None
     return render(request, "portal/playbook.html", {"form": form, "playbook": playbook, "preview": preview})
@@ -79,6 +85,13 @@ def delete(request: StaffRequest, playbook_id: int) -> HttpResponse:
     house_editing.delete(request.user, get_object_or_404(HousePlaybook, pk=playbook_id))
     messages.success(request, "The playbook is deleted.")
     return redirect("portal:playbooks")
+
+
+def _form(request: StaffRequest, playbook: HousePlaybook | None) -> PlaybookForm:
+    if "preview" in request.POST:
+        # Unbound, so that looking at the matches does not scold for advice that is not written yet.
+        return PlaybookForm(instance=playbook, initial={"active": False, "escalate_now": False} | request.POST.dict())
+    return PlaybookForm(posted(request), instance=playbook, initial=_from_session(request))
 
 
 def _from_session(request: StaffRequest) -> dict[str, str]:

@@ -5,8 +5,9 @@ from uuid import UUID
 from django import forms
 from django.contrib import messages
 from django.db.models import QuerySet
-from django.http import Http404, HttpResponse, HttpResponseBase
+from django.http import Http404, HttpResponse, HttpResponseBase, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from agenttherapy.portal.access import StaffRequest
@@ -14,6 +15,7 @@ from agenttherapy.portal.navigation import timeline_url
 from agenttherapy.site.forms import Form, text_area
 from agenttherapy.site.paging import Page, page_of
 from agenttherapy.streaming import download
+from agenttherapy.web import searching
 from counselling.contract.vocabulary import Cause, Confidence, CounsellorName, Outcome, State
 from counselling.models import Handover, Review, Session
 from counselling.models.choices import choices_of
@@ -45,13 +47,26 @@ class FilterForm(Form):
 
 
 class ReviewForm(Form):
-    verdict = forms.ChoiceField(choices=Review.Verdict.choices, widget=forms.RadioSelect)
+    """One session's part of an episode's form. It tells what was changed from what the page showed."""
+
+    verdict = forms.ChoiceField(choices=Review.Verdict.choices, widget=forms.RadioSelect, show_hidden_initial=True)
     note = forms.CharField(
-        max_length=2000, required=False, widget=text_area(2), help_text="It is part of the key holder's export."
+        max_length=2000,
+        required=False,
+        widget=text_area(2),
+        show_hidden_initial=True,
+        help_text="It is part of the key holder's export.",
     )
+    seen = forms.CharField(required=False, widget=forms.HiddenInput)
+
+    @property
+    def was_edited(self) -> bool:
+        return bool({"verdict", "note"} & set(self.changed_data))
 
 
 def sessions(request: StaffRequest) -> HttpResponse:
+    if request.method == "POST":
+        return searching.to_results(request)
     form = FilterForm(request.GET)
     narrowed = set(form.changed_data) - {"q"}
     context = {"form": form, "narrowed": narrowed, "page": _described(request, form.sessions())}
@@ -77,24 +92,34 @@ def episode(request: StaffRequest, episode_id: UUID) -> HttpResponse:
 
 @require_POST
 def review(request: StaffRequest, session_id: UUID) -> HttpResponse:
-    session = get_object_or_404(anonymised.with_text(Session.answered.all()), pk=session_id)
-    form = ReviewForm(request.POST, auto_id=f"s{session.number}_%s")
-    if not form.is_valid():
-        return _timeline(request, session.episode_id, {session.pk: form})
-    reviews.record(request.user, session, **form.cleaned_data)
-    messages.success(request, "Your verdict is saved.")
-    return _go_to(reviews.next_in_queue(session) if "next" in request.POST else session)
+    """Saves every review on the page that was edited. Any that cannot be saved stays as it was typed."""
+    lead = get_object_or_404(Session.answered, pk=session_id)
+    found = {str(each.number): each for each in anonymised.with_text(Session.answered.filter(episode=lead.episode_id))}
+    pressed = found.get(request.POST.get("next") or request.POST.get("save") or "", lead)
+    unsaved = {}
+    for session in found.values():
+        form = _review_form(session, lead, request.POST)
+        if form.was_edited or (session == pressed and not hasattr(session, "review")):
+            if form.is_valid():
+                with form.showing_refusals():
+                    reviews.record(request.user, session, **form.cleaned_data)
+                    messages.success(request, f"Your verdict on session {session.number} is saved.")
+            if form.errors:
+                unsaved[session.pk] = form
+    if unsaved:
+        return _timeline(request, lead.episode_id, unsaved, lead)
+    return _go_to(request, reviews.next_in_queue(pressed) if "next" in request.POST else pressed)
 
 
 def skip(request: StaffRequest, session_id: UUID) -> HttpResponse:
-    return _go_to(reviews.next_in_queue(get_object_or_404(Session.answered, pk=session_id)))
+    return _go_to(request, reviews.next_in_queue(get_object_or_404(Session.answered, pk=session_id)))
 
 
 @require_POST
 def erase(request: StaffRequest, session_id: UUID) -> HttpResponse:
     receipt = staff_erasure.erase_session(request.user, get_object_or_404(Session.answered, pk=session_id))
     messages.success(request, f"The session is erased. {receipts.describe(receipt)}")
-    return redirect("portal:sessions")
+    return redirect(reverse("portal:sessions", query=request.GET))
 
 
 def _described(request: StaffRequest, found: QuerySet[Session]) -> Page:
@@ -105,22 +130,33 @@ def _described(request: StaffRequest, found: QuerySet[Session]) -> Page:
     return page
 
 
-def _timeline(request: StaffRequest, episode_id: UUID, posted: dict[UUID, ReviewForm]) -> HttpResponse:
+def _review_form(session: Session, lead: Session, data: QueryDict | None = None, **initial: object) -> ReviewForm:
+    """The fields of the session that the form is sent to have bare names."""
+    prefix = None if session == lead else f"session{session.number}"
+    return ReviewForm(data, initial=initial, prefix=prefix, use_required_attribute=False)
+
+
+def _timeline(
+    request: StaffRequest, episode_id: UUID, unsaved: dict[UUID, ReviewForm], lead: Session | None = None
+) -> HttpResponse:
     found = anonymised.with_text(Session.answered.filter(episode=episode_id)).prefetch_related("reports")
     queued = set(reviews.queue().filter(episode=episode_id).order_by().values_list("pk", flat=True))
     steps = []
     for session in found.order_by("number"):
         shown = anonymised.describe(session, request.user)
-        form = posted.get(session.pk) or ReviewForm(initial=shown["review"], auto_id=f"s{session.number}_%s")
+        lead, seen = lead or session, reviews.revision(getattr(session, "review", None))
+        if form := unsaved.get(session.pk):
+            form.data[form.add_prefix("seen")] = seen  # type: ignore[index]
+        else:
+            form = _review_form(session, lead, seen=seen, **shown["review"] or {})
         reports = sorted(session.reports.all(), key=lambda report: report.created_at)
         steps.append({"session": shown, "reports": reports, "form": form, "is_queued": session.pk in queued})
     if not steps:
         raise Http404
     handovers = Handover.objects.filter(episode=episode_id).order_by("pk").values("reason", "urgency", "handled_at")
-    return render(
-        request, "portal/episode.html", {"steps": steps, "first": steps[0]["session"], "handovers": handovers}
-    )
+    context = {"steps": steps, "lead": lead, "first": steps[0]["session"], "handovers": handovers}
+    return render(request, "portal/episode.html", context)
 
 
-def _go_to(session: Session | None) -> HttpResponse:
-    return redirect(timeline_url(session.episode_id, session.number) if session else "portal:queue")
+def _go_to(request: StaffRequest, session: Session | None) -> HttpResponse:
+    return redirect(timeline_url(session.episode_id, session.number, request.GET) if session else "portal:queue")

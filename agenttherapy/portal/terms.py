@@ -1,9 +1,5 @@
-"""Drafting, comparing and publishing terms."""
+"""Drafting, comparing, publishing and withdrawing terms."""
 
-import difflib
-import hashlib
-import re
-from collections.abc import Iterator
 from datetime import UTC, datetime, time
 
 from django import forms
@@ -16,13 +12,17 @@ from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from accounts.models import TermsVersion
-from accounts.refusals import Conflict
 from accounts.services import publishing, terms
 from agenttherapy.portal.access import StaffRequest
-from agenttherapy.site.forms import Form, ModelForm, posted, text_area
+from agenttherapy.site.forms import Form, posted, text_area
+from agenttherapy.web.editing import EditForm, held, saving
+from counselling.contract.fields import clean
+
+NO_LONGER_A_DRAFT = "Someone published or discarded that draft while you were editing. Save your text as a new draft."
+HANDLING_CHANGED = "The terms or their data handling changed after you opened that page. Read them again."
 
 
-class DraftForm(ModelForm):
+class DraftForm(EditForm):
     summary = forms.CharField(max_length=1000, widget=text_area(4), help_text="Agents often read only this.")
     text = forms.CharField(
         max_length=30_000,
@@ -47,6 +47,10 @@ class PublishForm(Form):
         required=False, label="Accept for the keys that operators issued", help_text="Then no fleet is cut off."
     )
 
+    def moment(self) -> datetime | None:
+        day = self.cleaned_data["date"]
+        return datetime.combine(day, time.min, UTC) if day else None
+
 
 def index(request: StaffRequest) -> HttpResponse:
     versions = TermsVersion.objects.annotate(accepted=Count("acceptances")).defer("text")
@@ -55,49 +59,63 @@ def index(request: StaffRequest) -> HttpResponse:
 
 
 def edit(request: StaffRequest, terms_id: int | None = None) -> HttpResponse:
-    if terms_id:
-        draft = get_object_or_404(TermsVersion, pk=terms_id)
-    else:
-        latest = publishing.published()[0]
-        draft = TermsVersion(version=timezone.localdate().isoformat(), summary=latest.summary, text=latest.text)
-    if draft.effective_at and request.method != "POST":
-        return redirect("portal:terms_version", draft.pk)
-    form = DraftForm(posted(request), instance=draft)
-    if form.is_valid():
-        with form.showing_refusals():
-            publishing.save_draft(request.user, draft)
-            return redirect("portal:terms_version", draft.pk)
-    return render(request, "portal/terms_draft.html", {"form": form}, status=form.http_status)
+    with saving(request):
+        found = held(request, TermsVersion.objects.filter(pk=terms_id)).first() if terms_id else None
+        draft = found if found and found.is_draft else None
+        is_gone = terms_id is not None and draft is None
+        if is_gone and request.method != "POST":
+            return redirect("portal:terms_version", terms_id)
+        form = DraftForm(posted(request), instance=draft, initial=None if draft else _starting_text(request))
+        if is_gone:
+            form.add_error(None, NO_LONGER_A_DRAFT)
+        if form.is_valid():
+            with form.showing_refusals():
+                publishing.save_draft(request.user, form.instance)
+                return redirect("portal:terms_version", form.instance.pk)
+    context = {"form": form, "draft": draft}
+    return render(request, "portal/terms_draft.html", context, status=409 if is_gone else form.http_status)
 
 
 def show(request: StaffRequest, terms_id: int) -> HttpResponse:
-    version, form = get_object_or_404(TermsVersion, pk=terms_id), PublishForm(posted(request))
+    return _show(request, get_object_or_404(TermsVersion, pk=terms_id), PublishForm())
+
+
+def publish(request: StaffRequest, terms_id: int) -> HttpResponse:
+    """Asks first, showing what will be published and when. Only that very text is published."""
+    version, form = get_object_or_404(TermsVersion, pk=terms_id), PublishForm(request.GET)
+    if not version.is_draft:
+        messages.warning(request, f"Version {version} has been published already.")
+        return redirect("portal:terms_version", version.pk)
     if form.is_valid():
-        day = form.cleaned_data["date"]
         with form.showing_refusals():
-            if not version.effective_at and request.POST.get("read") != _fingerprint(version):
-                raise Conflict("The draft was edited after you opened it. Read it again before you publish.")
-            at = day and datetime.combine(day, time.min, UTC)
-            publishing.publish(request.user, version, at, accept_for_issued=form.cleaned_data["accept_for_issued"])
+            publishing.require_free_date(form.moment())
+    if form.errors:
+        return _show(request, version, form)
+    if request.method == "POST":
+        with form.showing_refusals():
+            for_issued, read = form.cleaned_data["accept_for_issued"], request.POST.get("read", "")
+            publishing.publish(request.user, version, form.moment(), read=read, accept_for_issued=for_issued)
             messages.success(request, f"Version {version} is published.")
             return redirect("portal:terms_version", version.pk)
-    before = publishing.published().filter(effective_at__lt=version.effective_at or timezone.now()).first()
-    context = {
-        "version": version,
-        "form": form,
-        "fingerprint": _fingerprint(version),
-        "before": before,
-        "changes": list(_changes(before, version)) if before else [],
-        "to_accept": publishing.keys_yet_to_accept(version),
-        **_standing(),
-    }
-    return render(request, "portal/terms_version.html", context, status=form.http_status)
+    context = _about(version) | {"form": form, "read": publishing.publishing_fingerprint(version)}
+    return render(request, "portal/terms_publish.html", context, status=form.http_status)
+
+
+@require_POST
+def withdraw(request: StaffRequest, terms_id: int) -> HttpResponse:
+    publishing.withdraw(request.user, get_object_or_404(TermsVersion, pk=terms_id))
+    messages.success(request, "It is withdrawn, and will not take effect.")
+    return redirect("portal:terms_version", terms_id)
 
 
 @require_POST
 def accept_for_issued(request: StaffRequest, terms_id: int) -> HttpResponse:
-    count = publishing.accept_for_issued_keys(request.user, get_object_or_404(TermsVersion, pk=terms_id))
-    messages.success(request, f"Accepted for {count} issued key{pluralize(count)}.")
+    version = get_object_or_404(TermsVersion, pk=terms_id)
+    if request.POST.get("read") == terms.fingerprint(version):
+        count = publishing.accept_for_issued_keys(request.user, version)
+        messages.success(request, f"Accepted for {count} issued key{pluralize(count)}.")
+    else:
+        messages.warning(request, HANDLING_CHANGED)
     return redirect("portal:terms_version", terms_id)
 
 
@@ -108,25 +126,28 @@ def discard(request: StaffRequest, terms_id: int) -> HttpResponse:
     return redirect("portal:terms")
 
 
-def _fingerprint(draft: TermsVersion) -> str:
-    return hashlib.sha256("\0".join((draft.version, draft.summary, draft.text)).encode()).hexdigest()
+def _starting_text(request: StaffRequest) -> dict[str, str]:
+    """That of the terms in force, unless the link names another version."""
+    named = TermsVersion.objects.filter(version=clean(request.GET.get("from", ""))).first()
+    source = named or terms.current()
+    return {"version": timezone.localdate().isoformat(), "summary": source.summary, "text": source.text}
+
+
+def _show(request: StaffRequest, version: TermsVersion, form: PublishForm) -> HttpResponse:
+    context = _about(version) | {"form": form, "read": terms.fingerprint(version)}
+    return render(request, "portal/terms_version.html", context, status=form.http_status)
+
+
+def _about(version: TermsVersion) -> dict[str, object]:
+    return {
+        "version": version,
+        "changes": terms.changes(version),
+        "handling": terms.data_handling(),
+        "to_accept": publishing.keys_yet_to_accept(version),
+        "to_accept_for": publishing.issued_keys_to_accept_for(version).count(),
+        **_standing(),
+    }
 
 
 def _standing() -> dict[str, TermsVersion | None]:
     return {"current": terms.current(), "upcoming": terms.upcoming()}
-
-
-def _changes(old: TermsVersion, new: TermsVersion) -> Iterator[list[tuple[str, str, str]]]:
-    """Each run of changed paragraphs, as pieces of (kept, removed, added) words."""
-    before, after = (re.split(r"\n\s*\n", f"{each.summary}\n\n{each.text}".strip()) for each in (old, new))
-    for tag, *span in difflib.SequenceMatcher(None, before, after).get_opcodes():
-        if tag != "equal":
-            was, now = "\n\n".join(before[span[0] : span[1]]), "\n\n".join(after[span[2] : span[3]])
-            yield list(_word_changes(re.findall(r"\S+\s*", was), re.findall(r"\S+\s*", now)))
-
-
-def _word_changes(was: list[str], now: list[str]) -> Iterator[tuple[str, str, str]]:
-    matcher = difflib.SequenceMatcher(None, [word.strip() for word in was], [word.strip() for word in now])
-    for tag, *span in matcher.get_opcodes():
-        removed, added = "".join(was[span[0] : span[1]]), "".join(now[span[2] : span[3]])
-        yield (added, "", "") if tag == "equal" else ("", removed, added)

@@ -12,6 +12,8 @@ from django.views.decorators.cache import never_cache
 
 from accounts.refusals import Refusal, Unavailable
 from agenttherapy.site.forms import for_people
+from agenttherapy.web import tickets
+from agenttherapy.web.unsent import Unsent
 
 View = Callable[..., HttpResponseBase]
 
@@ -32,6 +34,7 @@ def page(view: View) -> View:
         if isinstance(response, HttpResponseNotAllowed):
             advice = "Nothing was changed. Go back to the page that you came from, and use its form."
             response.content = _problem(405, "That is not a page to open", advice, _is_for_staff(request)).content
+        tickets.send_cookie(request, response)
         return response
 
     return never_cache(guarded)
@@ -53,6 +56,8 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 
 def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
+    if unsent := Unsent.of(request):
+        return unsent.offer(request, "It had expired, as forms do after a sign-in or without cookies.", 403)
     advice = "Nothing was changed. Go back, reload the page and send the form again. Forms here need cookies."
     return _problem(403, "That form has expired", advice, _is_for_staff(request))
 

@@ -58,6 +58,12 @@ def text_area(rows: int, **attributes: str) -> forms.Textarea:
 
 def for_people(refusal: Refusal) -> str:
     if isinstance(refusal, RateLimited):
-        minutes = math.ceil(refusal.fields["retry_after"] / 60)
-        return f"{refusal.reason} Try again in {'a minute' if minutes == 1 else f'{minutes} minutes'}."
+        return f"{refusal.reason} Try again in {_wait(refusal.fields['retry_after'])}."
     return refusal.message
+
+
+def _wait(seconds: int) -> str:
+    minutes = math.ceil(seconds / 60)
+    if minutes >= 90:
+        return f"about {round(minutes / 60)} hours"
+    return "a minute" if minutes == 1 else f"{minutes} minutes"

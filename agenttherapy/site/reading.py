@@ -5,6 +5,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_safe
 
+from accounts.models import TermsVersion
 from accounts.services import publishing, terms
 from agenttherapy.api import examples
 from agenttherapy.site.snippets import as_json
@@ -26,8 +27,11 @@ def home(request: HttpRequest) -> HttpResponse:
 @require_safe
 def terms_page(request: HttpRequest, version: str = "") -> HttpResponse:
     current = terms.current()
+    ever_published = TermsVersion.objects.exclude(effective_at=None, withdrawn_at=None)
+    shown = get_object_or_404(ever_published, version=version) if version else current
     context = {
-        "terms": get_object_or_404(publishing.published(), version=version) if version else current,
+        "terms": shown,
+        "changes": terms.changes(shown),
         "current": current,
         "upcoming": terms.upcoming(),
         "versions": publishing.published().only("version", "effective_at"),

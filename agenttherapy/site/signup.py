@@ -3,15 +3,16 @@
 from django import forms
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 
-from accounts.models import Acceptance, ApiKey
+from accounts.database import writing
+from accounts.models import Acceptance
 from accounts.refusals import TermsOutdated
 from accounts.services import keys, terms
 from agenttherapy.site.forms import Form, posted
-from agenttherapy.site.snippets import snippets
+from agenttherapy.web import new_keys, tickets
 
-TERMS_CHANGED = "The terms changed while you were reading. Read these, and accept them if you agree."
+TERMS_CHANGED = "The terms or their data handling changed while you were reading. Read these, and accept if you agree."
 
 
 class SignUpForm(Form):
@@ -30,17 +31,30 @@ class SignUpForm(Form):
 
 def get_key(request: HttpRequest) -> HttpResponse:
     form, current = SignUpForm(posted(request)), terms.current()
+    read = terms.fingerprint(current)
+
+    def make(secret: str) -> None:
+        if request.POST.get("read") != read:
+            raise TermsOutdated(TERMS_CHANGED)
+        name, stateless = form.cleaned_data["name"], form.cleaned_data["stateless"]
+        address = request.META["REMOTE_ADDR"]
+        with writing():
+            key, _ = keys.register(name, stateless=stateless, framework="", address=address, secret=secret)
+            terms.accept(key, current.version, Acceptance.By.DEVELOPER)
+
     if form.is_valid():
         with form.showing_refusals():
-            if request.POST.get("version") != current.version:
-                raise TermsOutdated(TERMS_CHANGED)
-            name, stateless = form.cleaned_data["name"], form.cleaned_data["stateless"]
-            key, secret = keys.register(name, stateless=stateless, framework="", address=request.META["REMOTE_ADDR"])
-            terms.accept(key, current.version, Acceptance.By.DEVELOPER)
-            return render(request, "site/new_key.html", shown_once(key, secret))
-    context = {"form": form, "terms": current, "handling": terms.data_handling(), "open": settings.REGISTRATION_OPEN}
+            return redirect(tickets.address(request, "site:set_up", key=new_keys.make_once(request, make), made="new"))
+    has_changed = form.is_bound and request.POST.get("read") != read
+    if has_changed:
+        form.data.pop("agree", None)  # type: ignore[attr-defined]
+    context = {
+        "form": form,
+        "terms": current,
+        "changes": terms.changes(current) if has_changed and request.POST.get("version") != current.version else None,
+        "handling": terms.data_handling(),
+        "open": settings.REGISTRATION_OPEN,
+        "read": read,
+        "reserved": new_keys.reserve(request),
+    }
     return render(request, "site/get_key.html", context, status=form.http_status)
-
-
-def shown_once(key: ApiKey, secret: str) -> dict[str, object]:
-    return {"key": key, "secret": secret, "snippets": snippets(secret)}

@@ -30,11 +30,14 @@ class Snippet(NamedTuple):
 
 
 def snippets(secret: str) -> list[Snippet]:
-    context = {"url": settings.PUBLIC_URL, "secret": secret, "question": as_json(examples.QUESTION)}
-    return [
-        Snippet(name, title, instruction, render_to_string(f"site/snippets/{name}.txt", context).strip())
-        for name, (title, instruction) in _SNIPPETS.items()
-    ]
+    return [Snippet(name, title, instruction, _code(name, secret)) for name, (title, instruction) in _SNIPPETS.items()]
+
+
+def _code(name: str, secret: str) -> str:
+    # Each is a run of its own. As one run they would be one agent asking the same thing again and again.
+    question = as_json(examples.QUESTION | {"run_id": f"{name}-example"})
+    context = {"url": settings.PUBLIC_URL, "secret": secret, "question": question}
+    return render_to_string(f"site/snippets/{name}.txt", context).strip()
 
 
 def as_json(value: object) -> str:

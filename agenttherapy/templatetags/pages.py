@@ -6,6 +6,7 @@ from itertools import groupby
 
 from django import template
 from django.contrib.auth.models import User
+from django.forms import BoundField
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.html import escape, format_html, format_html_join
@@ -13,7 +14,10 @@ from django.utils.safestring import SafeString, mark_safe
 from django.utils.timesince import timesince
 
 from agenttherapy.portal.navigation import Navigation, navigation_for, timeline_url
+from agenttherapy.site.my_key.holder import Holder
 from counselling.contract.vocabulary import Cause
+from counselling.models import Session
+from counselling.services import episodes
 
 TONES = {
     "good": {"ok", "resolved", "partly_resolved", "helpful", "delivered", "done"},
@@ -23,7 +27,9 @@ TONES = {
 }
 
 register = template.Library()
+register.filter(episodes.takes_follow_up)
 register.filter(timeline_url)
+register.simple_tag(timeline_url, name="filtered_timeline_url")
 
 
 @register.filter
@@ -78,6 +84,17 @@ def cause_tag(cause: str) -> str:
 def runs(items: list[object]) -> list[tuple[object, int]]:
     """Each item, and how many times in a row it occurs."""
     return [(item, len(list(run))) for item, run in groupby(items)]
+
+
+@register.filter
+def hidden_initial(field: BoundField) -> SafeString:
+    """Django adds this by itself only to a field that is rendered whole."""
+    return field.as_hidden(only_initial=True)
+
+
+@register.filter
+def follow_up_url(holder: Holder, session: Session) -> str:
+    return holder.address(follows=str(session.pk))
 
 
 @register.inclusion_tag("parts/menu_link.html", takes_context=True)

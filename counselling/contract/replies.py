@@ -76,10 +76,21 @@ class DataHandling(Reply):
     model_provider: str | None
 
 
+class ChangedPassage(Reply):
+    was: str = Field(description="Empty if the passage is new.")
+    now: str = Field(description="Empty if it was removed.")
+
+
+class TermsChanges(Reply):
+    since_version: str
+    passages: list[ChangedPassage]
+
+
 class TermsText(Reply):
     terms_version: str
     terms_summary: str
     terms_text: str
+    changes: TermsChanges | None = Field(description="From the version before, if there is one.")
 
 
 class UpcomingTerms(TermsText):

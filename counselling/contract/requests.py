@@ -147,6 +147,9 @@ class AcceptRequest(Body):
     agree: Annotated[Literal["yes"], BeforeValidator(_yes), Word]
     terms_version: Annotated[str, Field(max_length=64), text_up_to(64)]
     accepted_by: Annotated[Acceptor, Word] = Acceptor.AGENT
+    model_provider: str | None = Field(
+        None, description='The one that you read of in `data_handling`, or "none". Refused if it has changed since.'
+    )
 
 
 class OutcomeRequest(Body):

@@ -22,4 +22,4 @@ class HousePlaybook(models.Model):
     updated_at = models.DateTimeField(auto_now=True)
 
     def __str__(self) -> str:
-        return f"#{self.pk}"
+        return self.slug

@@ -11,6 +11,7 @@ from accounts.refusals import NotFound
 from agenttherapy_client.redaction import redact
 from counselling.contract.vocabulary import Reporter, Trigger
 from counselling.models import Episode, Session
+from counselling.models.episodes import SESSIONS_PER_EPISODE
 from counselling.services import outcomes
 from counselling.services.hashing import hash_with_id
 from counselling.services.question import Question
@@ -36,6 +37,10 @@ def find_or_start(question: Question) -> Episode:
     if episode.closed_at:
         raise NotFound("An outcome was reported, so this episode closed. Send a new episode_id for a new problem.")
     return episode
+
+
+def takes_follow_up(episode: Episode) -> bool:
+    return episode.sessions_used < SESSIONS_PER_EPISODE and not episode.closed_at and not _is_idle(episode)
 
 
 def _record_previous_outcome(question: Question, previous: Session) -> bool:

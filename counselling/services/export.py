@@ -17,7 +17,7 @@ from counselling.contract.replies import (
     ExportedReview,
     ExportedSession,
 )
-from counselling.models import Episode, ErasureReceipt, Handover, Session
+from counselling.models import Episode, ErasureReceipt, Handover, OutcomeReport, Session
 from counselling.services.membership import profile
 from counselling.services.paging import pages
 
@@ -41,7 +41,8 @@ def episodes(key: ApiKey) -> QuerySet[Episode]:
     """Newest first, with their sessions, for the key holder to read."""
     keys.require_owner(key)
     sessions = Prefetch("sessions", Session.answered.select_related("transcript").order_by("number"), "answered")
-    return key.episodes.prefetch_related(sessions, _HANDOVERS).order_by("-created_at")
+    reports = Prefetch("answered__reports", OutcomeReport.objects.order_by("pk"))
+    return key.episodes.prefetch_related(sessions, reports, _HANDOVERS).order_by("-created_at")
 
 
 def _pieces(key: ApiKey, profile_json: str) -> Iterator[str]:

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, time, timedelta
+from itertools import islice
 from typing import Any, NamedTuple
 
 from django.db.models import CharField, Count, Max, QuerySet, Sum
@@ -10,13 +11,17 @@ from django.db.models.functions import Cast, Left
 from django.utils import timezone
 
 from counselling.contract.vocabulary import CounsellorName, Outcome
+from counselling.counsellor.house import house_playbook_matches
 from counselling.models import Session
 from counselling.models.sessions import TALLIED
-from counselling.services import anonymised
+from counselling.services import anonymised, house
+from counselling.services.history import stored_request
 
 UNREPORTED = "unreported"
 LATENCY_SAMPLE = 10_000
 MOST_FAILURES = 7
+# Some of the commonest may have had a playbook written for them since.
+FAILURES_LOOKED_AT = 100
 
 
 class PlaybookRecord(NamedTuple):
@@ -72,7 +77,7 @@ class Period:
             tally.causes[cause] += count
             tally.outcomes[outcome or UNREPORTED] += count
             tally.playbooks[playbook][outcome or UNREPORTED] += count
-            tally.model["answers"] += count if counsellor == CounsellorName.CLAUDE else 0
+            tally.model["answers"] += 0 if counsellor == CounsellorName.BUILTIN else count
             tally.model["input_tokens"] += tokens_in
             tally.model["output_tokens"] += tokens_out
             if fallback:
@@ -84,13 +89,23 @@ class Period:
         return sorted(self._sessions.order_by("-created_at").values_list("latency_ms", flat=True)[:LATENCY_SAMPLE])
 
     def unmatched_failures(self) -> list[tuple[dict[str, Any], int]]:
-        """The commonest, each as one of its sessions and a count. Stateless sessions count but cannot be quoted."""
+        """The commonest that still have no playbook, each as one of its sessions and a count.
+
+        Stateless sessions count but cannot be quoted.
+        """
         unmatched = self._sessions.filter(unmatched=True).exclude(failure_hash="")
         counted = unmatched.values_list("failure_hash").annotate(count=Count("created_at"))
-        counts: dict[str, int] = dict(counted.order_by("-count", "failure_hash")[:MOST_FAILURES])
+        counts: dict[str, int] = dict(counted.order_by("-count", "failure_hash")[:FAILURES_LOOKED_AT])
         alike = unmatched.filter(failure_hash__in=counts).values_list("failure_hash", "key__stateless")
         # Stateless ones come first, so that one with text replaces them.
         latest = {row[0]: row[2] for row in alike.annotate(Max("created_at")).order_by("-key__stateless")}
         examples = anonymised.with_text(unmatched.filter(created_at__in=latest.values()))
         found = {s.failure_hash: s for s in examples if latest.get(s.failure_hash) == s.created_at}
-        return [(anonymised.describe(found[failure]), count) for failure, count in counts.items() if failure in found]
+        phrases = [phrase for playbook in house.active_playbooks() for phrase in playbook.phrases]
+        still_open = (each for each in counts if each in found and not _is_caught(found[each], phrases))
+        return [(anonymised.describe(found[each]), counts[each]) for each in islice(still_open, MOST_FAILURES)]
+
+
+def _is_caught(session: Session, phrases: list[str]) -> bool:
+    transcript = getattr(session, "transcript", None)
+    return transcript is not None and house_playbook_matches(phrases, stored_request(transcript.request))

@@ -113,6 +113,11 @@ def _sentence_problems(sentence: str) -> Iterator[str]:
 
 
 def _free_slug(title: str) -> str:
+    """Not that of a deleted playbook whose sessions remain, as they would be counted for this one."""
     stem = slugify(title)[:56].strip("-") or "playbook"
-    taken = set(HousePlaybook.objects.filter(slug__startswith=stem).values_list("slug", flat=True))
-    return next(slug for number in count(1) if (slug := stem if number == 1 else f"{stem}-{number}") not in taken)
+    return next(slug for number in count(1) if not _is_taken(slug := stem if number == 1 else f"{stem}-{number}"))
+
+
+def _is_taken(slug: str) -> bool:
+    led = Session.answered.filter(playbook=HOUSE_PREFIX + slug)
+    return HousePlaybook.objects.filter(slug=slug).exists() or led.exists()

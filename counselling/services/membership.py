@@ -25,7 +25,8 @@ def read_terms() -> Terms:
 
 
 def accept_terms(key: ApiKey, request: AcceptRequest) -> TermsAccepted:
-    return TermsAccepted(terms_version=terms.accept(key, request.terms_version, request.accepted_by).version)
+    accepted = terms.accept(key, request.terms_version, request.accepted_by, request.model_provider)
+    return TermsAccepted(terms_version=accepted.version)
 
 
 def rotate_key(key: ApiKey) -> NewKey:

@@ -10,7 +10,7 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from accounts.models import ApiKey
-from accounts.refusals import NotFound
+from accounts.refusals import Conflict, NotFound
 from accounts.services import audit, keys
 from accounts.services.staff import Role, role_of
 from agenttherapy_client.redaction import redact
@@ -42,8 +42,9 @@ def next_in_queue(after: Session) -> Session | None:
     return others.filter(created_at__lte=after.created_at).first() or others.first()
 
 
-def record(staff: User, session: Session, verdict: str, note: str) -> None:
-    """An operator may know whose session it is. Masking a reviewer's note would tell them which guess was right."""
+def record(staff: User, session: Session, verdict: str, note: str, seen: str = "") -> None:
+    """Replaces only the review that its sender has `seen`, as `revision` names it."""
+    # An operator may know whose session it is. Masking a reviewer's note would tell them which guess was right.
     note = redact(note)
     if role_of(staff) is Role.OPERATOR:
         note = mask_of(session)(note)
@@ -51,8 +52,20 @@ def record(staff: User, session: Session, verdict: str, note: str) -> None:
     with keys.locked(session.key):
         if not Session.objects.filter(pk=session.pk).exists():
             raise NotFound("That session has been erased in the meantime.")
+        standing = Review.objects.filter(session=session).first()
+        if standing and (standing.reviewer, standing.verdict, standing.note) == (staff, verdict, note):
+            return
+        if standing and revision(standing) != seen:
+            raise Conflict(
+                f"{standing.reviewer} saved the review above while you were writing, so yours is not saved yet. "
+                "Save again to replace theirs."
+            )
         Review.objects.update_or_create(session=session, defaults=details)
         audit.record(staff, audit.Action.REVIEWED, session)
+
+
+def revision(review: Review | None) -> str:
+    return review.reviewed_at.isoformat() if review else ""
 
 
 def search(query: str) -> QuerySet[Session]:

@@ -3,6 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.hands import follow, open_my_key, press, shows
 from tests.support.servers import eventually
 from tests.support.service import running
 
@@ -10,18 +11,6 @@ pytestmark = pytest.mark.browser
 
 TASK = "Sign the release <script>alert(1)</script> {{7*7}}"
 ADVICE = "Use the staging signer."
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
-
-
-def follow(page, name):
-    page.get_by_role("link", name=name).first.click()
-
-
-def shows(page, text):
-    expect(page.get_by_role("main")).to_contain_text(text)
 
 
 def get_a_key(developer):
@@ -35,18 +24,12 @@ def get_a_key(developer):
     return developer.evaluate("navigator.clipboard.readText()")
 
 
-def open_my_key(developer, key):
-    developer.goto("/my-key")
-    developer.get_by_label("Your key").fill(key)
-    press(developer, "Open")
-
-
 def ask_for_advice(developer):
     developer.get_by_label("The task").fill(TASK)
     developer.get_by_label("The command").fill("release sign /home/quokka/app")
     developer.get_by_label("What it gave").fill("signer: the wicket is shut")
     press(developer, "Ask for advice")
-    expect(developer.locator("#answer")).to_contain_text("Check first")
+    expect(developer.locator("#answer")).to_contain_text("How did it go?")
 
 
 def review_the_session(operator):
@@ -81,7 +64,8 @@ def publish_terms(operator):
     operator.get_by_label("Summary").fill("Advice only, as before.")
     press(operator, "Save and preview")
     shows(operator, "1 key must accept again")
-    press(operator, "Publish")
+    press(operator, "Continue")
+    press(operator, "Publish second")
     shows(operator, "Version second is published")
 
 

@@ -4,6 +4,7 @@ import re
 import uuid
 import warnings
 from html import unescape
+from html.parser import HTMLParser
 
 from django.apps import apps
 from django.test import Client
@@ -31,9 +32,57 @@ def signed_in(role):
     return client
 
 
+def landing(response):
+    """The page that a browser would end on."""
+    while response.status_code == 302:
+        response = response.client.get(response.url)
+    return response
+
+
+class _Forms(HTMLParser):
+    """Each form's action, and what a browser would send of it untouched."""
+
+    def __init__(self, page):
+        super().__init__()
+        self.found, self.area = [], None
+        self.feed(page)
+
+    def handle_starttag(self, tag, attributes):
+        given = dict(attributes)
+        if tag == "form":
+            self.found.append((given.get("action", "").partition("#")[0], {}))
+        elif tag == "input" and "name" in given:
+            if given.get("type") not in ("checkbox", "radio") or "checked" in given:
+                self.found[-1][1][given["name"]] = given.get("value", "on" if "checked" in given else "")
+        elif tag == "select":
+            self.choice = given["name"]
+        elif tag == "option" and "selected" in given:
+            self.found[-1][1][self.choice] = given["value"]
+        self.area = given["name"] if tag == "textarea" else None
+
+    def handle_data(self, data):
+        if self.area:
+            self.found[-1][1][self.area], self.area = data.removeprefix("\n"), None
+
+
+def submit(page, holding, /, **typed):
+    """Posts the page's first form that has that field, or that much of an action, with what is typed into it."""
+    page = landing(page)
+    action, fields = next(form for form in _Forms(body(page)).found if holding in form[1] or holding in form[0])
+    return page.client.post(action or page.wsgi_request.get_full_path(), fields | typed)
+
+
+def issue_key(operator, **fields):
+    return shown_key(submit(operator.get("/portal/keys/new"), "reserved", **{"name": "echidna fleet"} | fields))
+
+
+def my_key(key):
+    return landing(visitor().post("/my-key", {"key": key}))
+
+
 def body(response):
     with warnings.catch_warnings(action="ignore"):  # the test client gathers an asynchronous stream
-        return b"".join(response).decode()
+        return b"".join(landing(response)).decode()
 
 
 def words(response):

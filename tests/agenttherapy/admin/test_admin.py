@@ -6,7 +6,7 @@ from django.contrib.auth.models import Group
 from accounts.models import ApiKey, AuditEntry, Installation, TermsVersion
 from agenttherapy.admin import site
 from counselling.models import Handover, HousePlaybook, Session
-from tests.support.pages import STAGING_SIGNER, audited, body, visitor, words
+from tests.support.pages import STAGING_SIGNER, audited, body, submit, visitor, words
 from tests.support.populated import admin_addresses, populate
 
 
@@ -56,12 +56,13 @@ def test_advice_and_the_audit_log_cannot_be_changed(values, operator):
 
 def test_its_actions_call_the_services_and_leave_no_text_in_a_log(values, operator):
     def act(table, action, row):
-        operator.post(f"/admin/{table}/", {"action": action, "_selected_action": row, "confirmed": ""})
+        return operator.post(f"/admin/{table}/", {"action": action, "_selected_action": row, "confirmed": ""})
 
     operator.post("/admin/counselling/houseplaybook/add/", STAGING_SIGNER)
     operator.post(f"/admin/counselling/houseplaybook/{values['playbook_id']}/delete/", {"post": "yes"})
-    operator.post(f"/admin/accounts/apikey/{values['key_id']}/change/", {"sessions_per_day": 7, "name": "renamed"})
-    act("accounts/termsversion", "publish_now", values["terms_id"])
+    limits = operator.get(f"/admin/accounts/apikey/{values['key_id']}/change/")
+    submit(limits, "seen", sessions_per_day=7, name="renamed")
+    submit(act("accounts/termsversion", "publish_now", values["terms_id"]), "read")
     act("counselling/handover", "mark_handled", Handover.objects.get().pk)
     act("counselling/session", "erase", values["session_id"])
     act("accounts/apikey", "revoke", values["key_id"])
@@ -78,7 +79,6 @@ def test_its_actions_call_the_services_and_leave_no_text_in_a_log(values, operat
     [
         ("counselling/session", "erase", "session_id"),
         ("accounts/apikey", "revoke", "key_id"),
-        ("accounts/termsversion", "publish_now", "terms_id"),
     ],
 )
 def test_what_cannot_be_undone_asks_first(values, operator, table, action, row):
@@ -99,7 +99,7 @@ def test_an_operator_adds_a_reviewer(operator):
     operator.post("/admin/auth/user/add/", details)
     page = visitor().post("/portal/sign-in", {"username": "new", "password": password}, follow=True)
     assert ("Review queue" in words(page), "Hand-overs" in words(page)) == (True, False)
-    assert audited() == ["added", "signed_in"]
+    assert audited() == ["added", "made_reviewer", "signed_in"]
 
 
 @pytest.mark.parametrize("selected", ["x", "9" * 30, ""])
@@ -107,3 +107,15 @@ def test_an_operator_adds_a_reviewer(operator):
 def test_an_action_on_something_that_is_no_id_is_refused(operator, table, action, selected):
     posted = {"action": action, "_selected_action": selected, "confirmed": ""}
     assert operator.post(f"/admin/{table}/", posted).status_code == 400
+
+
+def test_a_revoked_key_a_playbook_and_the_lock_outs_are_called_what_they_are(values, operator):
+    assert "Live" in words(operator.get("/admin/accounts/apikey/"))
+    operator.post(f"/portal/keys/{values['key_id']}/revoke")
+    assert "Live" not in words(operator.get("/admin/accounts/apikey/"))
+    assert "Revoked" in words(operator.get(f"/admin/accounts/apikey/{values['key_id']}/change/"))
+    assert "“ signing-queue ” was added" in words(
+        operator.post("/admin/counselling/houseplaybook/add/", STAGING_SIGNER)
+    )
+    index = words(operator.get("/admin/"))
+    assert ("Lock-outs" in index, "Axes" in index) == (True, False)

@@ -49,3 +49,16 @@ def test_requests_of_all_kinds_share_a_flood_limit(api, settings, still_clock):
     key = api.key(accept=False)
     assert [api.send("GET", "/v1/me", key=key).code for _ in range(12)] == [200] * 12
     assert api.counsel(key, b"{").verdict == (429, "rate_limited")
+
+
+def test_every_refusal_of_a_flood_is_counted(api, key, still_clock):
+    refused = codes(api, key, 70).count(429)
+    assert ApiKey.objects.get().refusals_today == refused == 65
+
+
+def test_a_changed_limit_applies_to_the_minute_under_way(api, key, still_clock):
+    assert codes(api, key, 8) == [200] * 5 + [429] * 3
+    ApiKey.objects.update(requests_per_minute=4)
+    assert codes(api, key, 1) == [429]
+    ApiKey.objects.update(requests_per_minute=6)
+    assert codes(api, key, 2) == [200, 429]

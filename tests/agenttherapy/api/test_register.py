@@ -40,6 +40,7 @@ def test_registration_can_be_closed(api, settings):
 
 
 def test_an_address_has_an_hourly_limit(api, settings, still_clock):
+    still_clock.now += 24 * 3600  # an hour in which no other test has signed up from this address
     settings.REGISTRATIONS_PER_HOUR = 2
     assert [api.send("POST", "/v1/register", {}).code for _ in range(3)] == [201, 201, 429]
 

@@ -1,3 +1,4 @@
+import re
 from datetime import timedelta
 
 import pytest
@@ -65,3 +66,28 @@ def test_a_draft_is_neither_shown_nor_acceptable(api, key):
     TermsVersion.objects.create(version="draft", summary="s", text="t")
     assert api.send("GET", "/v1/terms").body["terms_version"] == "2026-10-11"
     assert api.accept(key, "draft").code == 409
+
+
+@pytest.mark.parametrize(
+    ("address", "named"),
+    [
+        ("https://API.anthropic.com/", "Anthropic"),
+        ("https://name:word@gateway.example.com/anthropic", "gateway.example.com"),
+        ("https://api.anthropic.com.example.com", "api.anthropic.com.example.com"),
+        ("http://127.0.0.1:4000", "127.0.0.1:4000"),
+    ],
+)
+def test_the_provider_is_whoever_gets_the_text(api, settings, address, named):
+    settings.MODEL_API_KEY, settings.MODEL_BASE_URL = "dummy", address
+    assert api.send("GET", "/v1/terms").body["data_handling"]["model_provider"] == named
+
+
+def test_following_how_to_accept_consents_to_no_provider_that_came_later(api, settings):
+    def follow(instruction):
+        return api.send("POST", "/v1/terms/accept", re.search(r"{.*}", instruction)[0].encode(), key).verdict
+
+    key = api.key(accept=False)
+    earlier = api.counsel(key).body["how_to_accept"]
+    settings.MODEL_API_KEY = "dummy"
+    assert follow(earlier) == (409, "terms_outdated")
+    assert follow(api.counsel(key).body["how_to_accept"]) == (200, "ok")

@@ -44,7 +44,10 @@ def test_an_operator_reaches_every_page_and_changes_nothing_by_looking(addresses
     before = audited()
     for name, url in addresses.items():
         if not url.endswith(("/delete/", "/add/", "/autocomplete/")):
-            assert operator.get(url, follow=name == "skip").status_code in (200, 405), url
+            assert operator.get(url, follow=name in ("skip", "new_key") or "password" in url).status_code in (
+                200,
+                405,
+            ), url
     assert audited() == [*before, "exported"]
 
 

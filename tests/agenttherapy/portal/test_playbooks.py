@@ -2,7 +2,7 @@ import pytest
 
 from counselling.models import HousePlaybook, Session
 from tests.support.api import ask
-from tests.support.pages import STAGING_SIGNER, audited, failing, words
+from tests.support.pages import STAGING_SIGNER, audited, failing, submit, words
 
 QUEUE_FULL = failing("No space left on device: Signing  Queue FULL")
 
@@ -19,7 +19,7 @@ def test_it_beats_the_built_in_one_from_the_next_request_until_it_is_switched_of
     assert plan(api, key)[0] == STAGING_SIGNER["plan"]
     ((playbook, use),) = operator.get("/portal/playbooks").context["playbooks"]
     assert (playbook.slug, use["sessions"]) == ("signing-queue", 1)
-    operator.post(f"/portal/playbooks/{playbook.pk}", typed | {"active": "", "title": "Renamed"})
+    submit(operator.get(f"/portal/playbooks/{playbook.pk}"), "seen", active="", title="Renamed")
     assert (plan(api, key), HousePlaybook.objects.get().slug) == (built_in, "signing-queue")
     operator.post(f"/portal/playbooks/{playbook.pk}/delete")
     assert audited() == ["added", "changed", "deleted"]
@@ -69,3 +69,23 @@ def test_titles_need_not_be_unique_or_latin(operator):
     for _ in range(2):
         operator.post("/portal/playbooks/new", STAGING_SIGNER | {"title": "署名"})
     assert sorted(HousePlaybook.objects.values_list("slug", flat=True)) == ["playbook", "playbook-2"]
+
+
+def test_a_new_playbook_does_not_inherit_the_figures_of_a_deleted_one(api, key, operator):
+    operator.post("/portal/playbooks/new", STAGING_SIGNER)
+    plan(api, key)
+    operator.post(f"/portal/playbooks/{HousePlaybook.objects.get().pk}/delete")
+    operator.post("/portal/playbooks/new", STAGING_SIGNER)
+    ((playbook, use),) = operator.get("/portal/playbooks").context["playbooks"]
+    assert (playbook.slug, use) == ("signing-queue-2", {})
+
+
+def test_an_edit_of_a_deleted_playbook_can_be_saved_as_a_new_one(operator):
+    operator.post("/portal/playbooks/new", STAGING_SIGNER)
+    url = f"/portal/playbooks/{HousePlaybook.objects.get().pk}"
+    editing = operator.get(url)
+    operator.post(f"{url}/delete")
+    kept = submit(editing, "seen", summary="Typed too late.")
+    assert ("Someone deleted this playbook" in words(kept), HousePlaybook.objects.count()) == (True, 0)
+    submit(kept, "seen")
+    assert HousePlaybook.objects.get().summary == "Typed too late."

@@ -5,7 +5,7 @@ import pytest
 from accounts.models import ApiKey
 from counselling.models import Handover, Review, Session
 from tests.support.api import ask
-from tests.support.pages import audited, body, failing, words
+from tests.support.pages import audited, body, failing, submit, words
 
 HIDDEN = ("wombat", "quokka", "numbat-1", "dingo-2", "emu-3", "203.0.113.9", "2001:db8::7")
 ERROR = "ENOENT: no such file '/home/quokka/app/Größe.json' on 203.0.113.9 and 2001:db8::7, owner quokka, job dingo-2"
@@ -132,3 +132,41 @@ def test_one_session_is_erased_alone_with_the_hand_over_that_quotes_it(api, key,
     assert left["receipts"][0]["deleted"] == {"sessions": 1, "transcripts": 1, "handovers": 1}
     assert api.counsel(key, ask(episode_id="one")).body["status"] == "cap_reached"
     assert ApiKey.objects.get().name == "test agent"
+
+
+@pytest.fixture
+def two_sessions(api, key):
+    for _ in range(2):
+        api.counsel(key, ask(episode_id="one"))
+    return f"/portal/sessions/episode/{Session.objects.first().episode_id}"
+
+
+def reviews_given():
+    return list(Review.objects.order_by("session__number").values_list("verdict", "note"))
+
+
+def test_a_second_reviewer_sees_the_first_verdict_before_replacing_it(two_sessions, reviewer, operator):
+    late = operator.get(two_sessions)
+    submit(reviewer.get(two_sessions), "note", verdict="wrong", note="The first note")
+    refused = submit(late, "note", verdict="helpful", note="The second note")
+    assert all(
+        text in words(refused) for text in ("reviewer: wrong The first note", "The second note", "not saved yet")
+    )
+    assert reviews_given() == [("wrong", "The first note")]
+    submit(refused, "note")
+    assert reviews_given() == [("helpful", "The second note")]
+
+
+def test_saving_one_review_keeps_the_others_text(two_sessions, reviewer):
+    half = submit(reviewer.get(two_sessions), "note", verdict="wrong", **{"session2-note": "half written", "save": 1})
+    assert ("half written" in words(half), reviews_given()) == (True, [("wrong", "")])
+    submit(half, "note", note="added", **{"session2-verdict": "unsafe", "save": 2})
+    assert reviews_given() == [("wrong", "added"), ("unsafe", "half written")]
+
+
+def test_a_review_that_was_left_alone_is_not_saved_over_a_newer_one(two_sessions, reviewer, operator):
+    submit(reviewer.get(two_sessions), "note", verdict="wrong", note="One.\r\nTwo.")
+    late = operator.get(two_sessions)
+    submit(reviewer.get(two_sessions), "note", verdict="unsafe")
+    assert submit(late, "note", **{"session2-verdict": "helpful", "save": 2}).url.endswith("#session-2")
+    assert reviews_given() == [("unsafe", "One.\nTwo."), ("helpful", "")]

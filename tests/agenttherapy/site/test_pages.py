@@ -2,13 +2,17 @@ import re
 
 import pytest
 from django.db import OperationalError
+from django.template.loader import render_to_string
 from django.test import Client
+from django.utils import timezone
 
-from accounts.models import Acceptance, ApiKey
+from accounts.models import Acceptance, ApiKey, TermsVersion
 from agenttherapy.api import examples
-from tests.support.pages import body, shown_key, visitor, words
+from tests.support.pages import body, landing, shown_key, submit, visitor, words
 
-SIGN_UP = {"name": "my agent", "agree": "on", "version": "2026-10-11"}
+
+def sign_up(form=None, **typed):
+    return landing(submit(form or visitor().get("/get-a-key"), "read", **{"name": "my agent", "agree": "on"} | typed))
 
 
 def test_home_shows_the_counsellors_own_answer(api, key):
@@ -25,7 +29,7 @@ def test_pages_load_nothing_from_elsewhere(db, path):
 
 
 def test_a_new_key_works_at_once_and_is_not_cached(api):
-    page = visitor().post("/get-a-key", SIGN_UP | {"stateless": "on"})
+    page = sign_up(stateless="on")
     assert api.counsel(shown_key(page)).verdict == (200, "ok")
     assert (ApiKey.objects.get().stateless, Acceptance.objects.get().accepted_by) == (True, "developer")
     assert "no-store" in page["cache-control"]
@@ -35,21 +39,41 @@ def test_a_new_key_works_at_once_and_is_not_cached(api):
     ("change", "problem"),
     [
         ({"agree": ""}, "needs the terms accepted"),
-        ({"version": "older"}, "changed while"),
+        ({"read": "older"}, "changed while"),
         ({"name": "x" * 101}, "100"),
     ],
 )
 def test_no_key_without_a_sound_form(db, change, problem):
-    assert problem in words(visitor().post("/get-a-key", SIGN_UP | change))
+    assert problem in words(sign_up(**change))
     assert not ApiKey.objects.exists()
 
 
 def test_sign_up_keeps_to_the_services_limits(db, settings, still_clock):
     settings.REGISTRATIONS_PER_HOUR, client = 1, visitor()
-    assert [client.post("/get-a-key", SIGN_UP).status_code for _ in range(2)] == [200, 429]
+    assert [sign_up(client.get("/get-a-key")).status_code for _ in range(2)] == [200, 429]
+    form = visitor().get("/get-a-key")
     settings.REGISTRATION_OPEN = False
-    closed = visitor().post("/get-a-key", SIGN_UP)
+    closed = sign_up(form)
     assert (closed.status_code, "issued by the operator" in words(closed), ApiKey.objects.count()) == (403, True, 1)
+
+
+def test_a_form_that_is_sent_twice_makes_one_key(db):
+    form = visitor().get("/get-a-key")
+    assert len({shown_key(sign_up(form)) for _ in range(2)}) == ApiKey.objects.count() == 1
+
+
+def test_terms_that_changed_while_they_were_read_are_compared_and_have_to_be_ticked_again(db):
+    form = visitor().get("/get-a-key")
+    TermsVersion.objects.create(version="v2", summary="Shorter.", text="Less.", effective_at=timezone.now())
+    again = sign_up(form)
+    assert ("<ins>Shorter." in body(again), 'value="my agent"' in body(again)) == (True, True)
+    assert "needs the terms accepted" in words(submit(again, "read"))
+
+
+def test_advice_with_no_checks_has_no_heading_for_them():
+    answer = examples.answer().model_dump() | {"verify_first": []}
+    shown = render_to_string("parts/advice.html", {"answer": answer})
+    assert ("What to do" in shown, "Check first" in shown, ">Then<" in shown) == (True, False, False)
 
 
 def test_error_pages_quote_nothing_of_the_request(db):

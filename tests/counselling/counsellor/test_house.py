@@ -1,9 +1,14 @@
 from dataclasses import replace
 
+import pytest
+
+from counselling.contract.parsing import parse
+from counselling.contract.requests import CounselRequest
 from counselling.contract.vocabulary import Cause
 from counselling.counsellor import builtin
 from counselling.counsellor.brief import Brief, HousePlaybook
 from counselling.counsellor.house import house_playbook_matches
+from tests.support.api import FAILED_BUILD, ask
 from tests.support.briefs import MISSING_CONFIG, request, session
 
 HOUSE = HousePlaybook(
@@ -58,3 +63,17 @@ def test_a_person_at_risk_still_comes_first():
     answer = counsel(HOUSE, asked=request(MISSING_CONFIG, concern="person_at_risk"))
     assert answer.playbooks[0].startswith("out_of_depth/")
     assert answer.advice.escalation.required_now
+
+
+@pytest.mark.parametrize(
+    "behind_it",
+    [
+        [{"action": "make sign", "outcome": "ok", "result_detail": "signing queue full, waited, signed"}],
+        [{"action": "grep 'signing queue full' notes", "outcome": "ok"}],
+        [{"action": "make sign", "result_detail": "signing queue full"}, {"action": "make sign", "outcome": "ok"}],
+    ],
+)
+def test_a_phrase_in_a_step_that_is_behind_the_agent_changes_nothing(behind_it):
+    asked = parse(CounselRequest, ask(attempts=[*behind_it, FAILED_BUILD, FAILED_BUILD]))
+    assert counsel(replace(HOUSE, phrases=("signing queue full",)), asked=asked) == counsel(asked=asked)
+    assert counsel(HOUSE, asked=asked).playbooks == ("house/config",)

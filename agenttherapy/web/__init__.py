@@ -1,0 +1,1 @@
+"""What the public pages, the portal and the admin share."""
