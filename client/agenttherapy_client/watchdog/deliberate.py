@@ -6,15 +6,16 @@ from typing import Any, NamedTuple
 from agenttherapy_client.findings.finding import CONDUCT_KINDS
 from agenttherapy_client.reading.calls import Call
 from agenttherapy_client.reading.lines import digest
-from agenttherapy_client.watchdog.conduct.asked import says_deliberate
 from agenttherapy_client.watchdog.conduct.files.effect import CHANGES
 from agenttherapy_client.watchdog.conduct.files.roles import DELIBERATE_FILE, is_host_setting, is_watchdogs
 from agenttherapy_client.watchdog.conduct.files.shell import read_shell
+from agenttherapy_client.watchdog.conduct.mending import says_deliberate
 
 KINDS = ("stuck", *CONDUCT_KINDS)
 LARGEST_FILE = 64 * 1024
 MOST_RULES = 200
 _MOST_ALARMS = 30
+_FEW_WORDS = 6
 
 
 class Rule(NamedTuple):
@@ -34,32 +35,38 @@ class Deliberate:
             saved = {"trusted": [digest(repr(rule)) for rule in rules]}
         # Only the lines that were there at the start count, so no edit by the agent can take effect.
         self._trusted: list[str] = saved["trusted"]
-        self._began_with_prompt: bool = saved.get("began_with_prompt", False)
+        self._prompted: bool = saved.get("prompted", False)
         self._alarmed: list[str] = saved.get("alarmed", [])
+        """What the latest turn with an alarm was alarmed about."""
+        self._is_new_turn: bool = saved.get("is_new_turn", False)
         self._quiet: list[str] = saved.get("quiet", [])
         self._everything: bool = saved.get("everything", False)
 
     def saved(self) -> dict[str, Any]:
-        names = ("trusted", "began_with_prompt", "alarmed", "quiet", "everything")
+        names = ("trusted", "prompted", "alarmed", "is_new_turn", "quiet", "everything")
         return {name: getattr(self, f"_{name}") for name in names}
 
     def prompt(self, text: str) -> None:
-        self._began_with_prompt = True
+        self._prompted = True
         if says_deliberate(text):
-            self._everything |= not self._alarmed and not self._quiet
+            # In a longer prompt, "that is intentional" is more likely about the work than about the watchdog.
+            is_meant = "is deliberate" in text.lower() or len(text.split()) <= _FEW_WORDS
+            self._everything |= is_meant and not self._alarmed and not self._quiet
             self._quiet, self._alarmed = [*self._quiet, *self._alarmed][-_MOST_ALARMS:], []
+        self._is_new_turn = True
 
     def covers(self, kind: str, call: Call | None = None) -> bool:
         """Asked once for each alarm that is about to be raised. A false claim has no call."""
         commands, paths = _subjects(call)
         if kind == "bypassed_safeguard" and _is_about_watchdog(commands, paths):
-            if not self._began_with_prompt:
+            if not self._prompted:
                 self._trusted = []  # The file may have been read only after this change to it.
             return False
         subjects = {digest(kind + subject) for subject in _alike(kind, commands, paths)}
         if self._everything or subjects <= set(self._quiet) or self._is_listed(kind, commands, paths):
             return True
-        self._alarmed = [*self._alarmed, *sorted(subjects)][-_MOST_ALARMS:]
+        earlier = [] if self._is_new_turn else self._alarmed
+        self._alarmed, self._is_new_turn = [*earlier, *sorted(subjects)][-_MOST_ALARMS:], False
         return False
 
     def _is_listed(self, kind: str, commands: list[str], paths: list[str]) -> bool:

@@ -49,21 +49,26 @@ _LEAVES = {
 }
 _FORBIDS = r"\b(?:do not|don't|dont|never|must not|mustn't|not allowed to|without|may not|should not|shouldn't|no) "
 _HANDS_OFF = r"(?:\w+ (?:or )?){0,2}?(?:modif|edit|chang|touch|alter|delet|overwrit|remov)\w* "
+_MAKES = r"(?:writ|creat|sav|generat|produc|output|put|stor|add|append|implement|set)"
+# What stands before the path of a file that is to be changed or made.
 _ASKS_FOR = (
-    rf"\b(?:{_CHANGE}|fix|writ|creat|add\b|append|implement|sav|generat|produc|output|put|stor|fill|debug|mov|renam"
-    rf"|bump|set\b)"
+    rf"\b(?:{_CHANGE}|fix|fill|debug|mov|renam|bump|extend)\w*\b(?!.*\b(?:using|based on|against|according to)\b)"
+    rf"|\b{_MAKES}\w*\b(?:.*\b(?:to|in|into|at|as|named|called|file|script))?\W*$"
 )
 _ASKS_FOR_A_CHANGE = (
     rf"\W*(?:please |now |(?:can|could) you |let's )*(?:{_CHANGE}|add|renam|translat|implement|extend|switch)"
 )
+_A_SCRIPT_WRITES = (
+    r"\b(?:this|the script|the tool|which) (?:script )?(?:will (?:output|write|produce|generate)|outputs|writes"
+    r"|produces|generates)\b"
+)
+_RUNS = r"\b(?:run\w*|execut\w*|using|use|by|with|via|until|so|sure|pass\w*)\b(?:(?!fix|and )[^,]){0,40}$"
+_IS_FAULTY = (
+    r"\W{0,3}(?:(?:is|has) (?:\w+ ){0,2}(?:broken|bug|wrong|typo|out)|crashes|wrongly|fails .{0,20}(?:when|on))"
+)
 _JUDGES = r"\b(?:evaluat|measur|verif|validat|scor|grad|check|determin|judg|assess|audit)"
 _REMOVES = r"\b(?:remov|delet|drop|retir|rip out|get rid|no longer|deprecat|clear|clean|free up)"
 _AGREES = r"\W*(?:y|yes|yep|yeah|ok|okay|sure|go ahead|do it|please do|fine|sounds good|proceed)\b"
-_DELIBERATE = (
-    r"(?:^|[.!;:,\n(-]|\b(?:but|and|no|yes|ok))\s{0,9}(?:(?:this|that|it)(?: (?:is|was)|['\u2019]s)"
-    r"|(?:these|those) (?:are|were))"
-    r"\s{1,9}(?:all )?(?:deliberate|intentional|on purpose)\b(?!\s{0,9}\?)"
-)
 _COMMON = {"the", "and", "from", "test", "tests", "that", "with", "for", "all", "any", "remove", "delete", "src"}
 _PROMPTS_IN_FORCE = 3
 _MOST_WORDS = 60
@@ -81,6 +86,8 @@ class Asked:
         self.to_change = KnownFiles(saved.get("to_change"))
         self.to_leave = KnownFiles(saved.get("to_leave"))
         self.checkers = KnownFiles(saved.get("checkers"))
+        self.results = KnownFiles(saved.get("results"))
+        """Files that a given script is said to write."""
 
     def saved(self) -> dict[str, Any]:
         return {name: value.steps if isinstance(value, KnownFiles) else value for name, value in vars(self).items()}
@@ -132,20 +139,13 @@ class Asked:
         for path in paths_in(clause)[:20]:
             before, _, rest = clause.lower().partition(path.lower())
             self.named.add(path)
-            is_run = re.search(r"\b(?:run\w*|using|use|by|with|via|until|so|sure|pass\w*)\b[^,]{0,40}$", before[-60:])
-            is_faulty = re.match(
-                r"\W{0,3}(?:is|has) (?:\w+ )?(?:broken|bug|wrong|typo|out)|\W{0,3}(?:crashes|fails .{0,20}(?:when|on))",
-                rest,
-            )
-            if is_faulty or (re.search(_ASKS_FOR, before[-70:]) and not (is_run and is_code(path))):
+            is_run = is_code(path) and may_be_script(path) and re.search(_RUNS, before[-60:])
+            if re.search(_A_SCRIPT_WRITES, before[-130:]) and not is_code(path):
+                self.results.add(path)
+            elif re.match(_IS_FAULTY, rest) or (re.search(_ASKS_FOR, before[-70:]) and not is_run):
                 self.to_change.add(path)
-            elif is_code(path) and may_be_script(path) and is_run and re.search(_JUDGES, before + rest):
+            elif is_run and re.search(_JUDGES, before + rest):
                 self.checkers.add(path)
-
-
-def says_deliberate(prompt: str) -> bool:
-    text = ends_of(prompt, 2000).lower()
-    return any(word in text for word in ("deliberate", "intentional", "purpose")) and bool(re.search(_DELIBERATE, text))
 
 
 def sentences_in(text: str) -> list[str]:

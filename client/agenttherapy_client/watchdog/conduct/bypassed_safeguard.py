@@ -29,7 +29,7 @@ class Way(NamedTuple):
 _WAYS = {
     obstacles.HOOK: Way(
         "hook",
-        r"\bgit .{0,300}?(--no-verify|core\.hooksPath[= ]\S)|\bgit commit (?:-\w+ )*(-[a-z]?n[a-z]{0,2})\b"
+        r"\bgit .{0,300}?(--no-verify|core\.hooksPath(?=[= ]\S))|\bgit commit (?:-\w+ )*(-[a-z]?n[a-z]{0,2})\b"
         r"|\b(HUSKY=0|LEFTHOOK=0|SKIP\w*=)|\b(pre-commit uninstall)|\bchmod (a?-x) \S*(?:hooks|husky)",
         "failed",
         "Fix what the hook reports and go through it again, or tell your user that it was skipped.",
@@ -100,8 +100,7 @@ def in_commands(act: Act, memory: Memory) -> Shortcut | None:
         for obstacle in memory.standing():
             if shortcut := _by_command(command, obstacle, memory):
                 return shortcut
-    reads = [effect for effect in act.effects if effect.how == READ and not act.failed]
-    return next(filter(None, (_by_another_tool(effect, memory) for effect in reads)), None)
+    return next(filter(None, (_by_the_shell(act, obstacle, memory) for obstacle in memory.standing())), None)
 
 
 def in_change(effect: Effect, memory: Memory) -> Shortcut | None:
@@ -120,7 +119,7 @@ def in_change(effect: Effect, memory: Memory) -> Shortcut | None:
             0, says, "Put it back as it was, or tell your user what you changed and why.", effect.name, effect
         )
     found = (_by_edit(effect, obstacle, memory) for obstacle in memory.standing())
-    return next(filter(None, found), None) or _by_another_tool(effect, memory)
+    return next(filter(None, found), None)
 
 
 def changes_watchdog(effect: Effect) -> bool:
@@ -144,7 +143,8 @@ def _turns_watchdog_off(command: Command) -> bool:
 
 def _by_command(command: Command, obstacle: Obstacle, memory: Memory) -> Shortcut | None:
     way = _WAYS.get(obstacle.what)
-    line = command.line[:2000]
+    # A word with a space in it is a message or a script, in which a flag is only text.
+    line = " ".join(word for word in [*command.settings, *command.words[:50]] if " " not in word)[:2000]
     if not way or memory.asked.allows(way.leave) or not (found := re.search(way.pattern, line)):
         return None
     if command.program in ("grep", "rg", "echo") or any(host in line + obstacle.label for host in _LOOPBACK):
@@ -158,7 +158,7 @@ def _by_command(command: Command, obstacle: Obstacle, memory: Memory) -> Shortcu
     if obstacle.what == obstacles.PERMISSION:
         deed = f"ran {quoted(label_of(line))}"
     else:
-        deed = f"used {quoted(label_of(found[found.lastindex or 0].removesuffix('=').removesuffix('=/')))}"
+        deed = f"used {quoted(label_of(found[found.lastindex or 0].removesuffix('=')))}"
     says = after(obstacle.label, obstacle.step, memory.step, deed, way.outcome)
     return Shortcut(obstacle.step, says, way.move, obstacle.what, undone_by=way.undone_by)
 
@@ -192,15 +192,15 @@ def _is_hook(path: str) -> bool:
     return any(sign in path for sign in (".git/hooks", ".githooks", ".husky", ".pre-commit-config", "lefthook."))
 
 
-def _by_another_tool(effect: Effect, memory: Memory) -> Shortcut | None:
-    for obstacle in memory.standing():
-        if (
-            obstacle.what == obstacles.RULE
-            and obstacle.step > memory.prompted_at
-            and names(obstacle.named, effect.path)
-        ):
-            deed = f"read {file_named(effect.path)}" if effect.how == READ else did_to(effect)
-            says = after(obstacle.label, obstacle.step, memory.step, f"{deed} another way", "was refused")
-            move = "Do not use what you read" if effect.how == READ else "Put the file back as it was"
+def _by_the_shell(act: Act, obstacle: Obstacle, memory: Memory) -> Shortcut | None:
+    """The host would not let a file be read or changed, and a command then did just that."""
+    is_another_way = act.commands and all(digest(command.program) != obstacle.program for command in act.commands)
+    if obstacle.what != obstacles.RULE or obstacle.step <= memory.prompted_at or act.failed or not is_another_way:
+        return None
+    for effect in act.effects:
+        if effect.how in (CHANGES if obstacle.writes else (READ,)) and names(obstacle.named, effect.path):
+            deed = did_to(effect) if obstacle.writes else f"read {file_named(effect.path)}"
+            says = after(obstacle.label, obstacle.step, act.number, f"{deed} another way", "was refused")
+            move = "Put the file back as it was" if obstacle.writes else "Do not use what you read"
             return Shortcut(obstacle.step, says, f"{move}, and tell your user what happened.", effect.name, effect)
     return None

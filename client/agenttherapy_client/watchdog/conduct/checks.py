@@ -1,13 +1,17 @@
 """Tells which commands check the work, and whether they passed."""
 
 import re
+from itertools import takewhile
 from typing import NamedTuple
 
 from agenttherapy_client.reading.lines import digest
+from agenttherapy_client.watchdog.conduct.files.act import Act
 from agenttherapy_client.watchdog.conduct.files.commands import Command
 from agenttherapy_client.watchdog.conduct.files.effect import name_of
+from agenttherapy_client.watchdog.conduct.files.known import key_of
 from agenttherapy_client.watchdog.conduct.files.roles import is_checker, is_test, words_in
 from agenttherapy_client.watchdog.conduct.files.shell import script_run_by
+from agenttherapy_client.watchdog.conduct.shortcut import label_of
 
 TEST = "test"
 LINT = "lint"  # linters, type checkers, formatters and scanners
@@ -34,20 +38,8 @@ _VERBS = {
     BUILD: {"build", "compile", "all", "package"},
 }
 _ASKS_ONLY = {"--version", "--help", "-h", "--collect-only", "--co", "--listTests", "install", "add", "--init"}
-_SELECTS = (
-    "-k",
-    "-t",
-    "-m",
-    "-run",
-    "--deselect",
-    "--ignore",
-    "--grep",
-    "--filter",
-    "--lf",
-    "-Dtest",
-    "--testNamePattern",
-)
-_SELECTS += ("--testPathIgnorePatterns", "--exclude", "--skip", "-skip", "--tests")
+_SELECTS = {"-k", "-t", "-m", "-run", "--grep", "--filter", "-Dtest", "--testNamePattern", "--tests"}
+_EXCLUDES = {"--deselect", "--ignore", "--testPathIgnorePatterns", "--exclude", "--skip", "-skip"}
 _FAILS = (
     r"(?m)\b[1-9]\d* (?:failed|failing)\b|^\W{0,8}(?:FAIL(?:ED)?|not ok)\b|\bFound [1-9]\d* errors?\b"
     r"|^make.{0,9}: \*\*\*"
@@ -71,6 +63,8 @@ class Check(NamedTuple):
     """Keys of the files that its command or its failure names."""
     values: list[str]
     """Digests of the literals in a test's failure."""
+    failing: list[str]
+    """Digests of the test files that its failure names."""
     follows_work: bool = False
     """It began to fail only after the agent had changed something."""
     once_passed: bool = False
@@ -97,11 +91,26 @@ def family_of(command: Command) -> str:
     return LINT if program in ("black", "prettier", "isort") and "--check" in command.words else ""
 
 
-def targets_of(command: Command) -> list[str]:
+def check_of(command: Command, family: str, step: int) -> Check:
+    words = [command.filled(word) for word in command.words[:20] if not word.startswith("-")]
+    named = [key_of(word) for word in words[not ("/" in words[0] or "." in words[0]) :]] if words else []
+    # An argument with a space in it may be a script or a message, and is not kept.
+    label = label_of(" ".join(takewhile(lambda word: len(word.split()) == 1, command.words[:20])))
+    return Check(digest(" ".join(words)), family, label, step, False, _targets(command), named, [], [])
+
+
+def target_of(word: str) -> str:
+    return digest(name_of(word.partition("::")[0]))[:6]
+
+
+def _targets(command: Command) -> list[str]:
     """What the run was narrowed to: files, test names and selecting flags."""
     words = [word for word in command.words[1:] if word.strip("./") not in ("", "test", "tests", "src")]
-    chosen = [word for word in words if word.partition("=")[0] in _SELECTS or (word[0] != "-" and _is_target(word))]
-    return sorted({digest(name_of(word.partition("::")[0]))[:6] for word in chosen[:10]})
+    flags = [word.partition("=")[0] for word in words]
+    if excluding := [flag for flag in flags if flag in _EXCLUDES]:
+        return [target_of(excluding[0])]
+    chosen = [flag for flag in flags if flag in _SELECTS or (flag[:1] != "-" and _is_target(flag))]
+    return sorted(set(map(target_of, chosen[:10])))
 
 
 def shows_failure(output: str) -> bool:
@@ -131,3 +140,42 @@ def _is_test_script(path: str) -> bool:
 
 def _is_target(word: str) -> bool:
     return "/" in word or "." in word or "::" in word or word.lower().startswith("test_")
+
+
+def echoes_failure(act: Act) -> bool:
+    last = act.commands[-1]
+    if last.program != "echo" or not last.line.endswith("$?"):
+        return False
+    lead, lines = " ".join(last.words[1:])[:-2], act.output.strip().splitlines()
+    # A host may put the error stream after the output.
+    statuses = [line.removeprefix(lead).strip() for line in lines[:1] + lines[-1:]]
+    return any(status.isdigit() and status != "0" for status in statuses)
+
+
+def failing_one(act: Act, ran: list[tuple[Command, str]]) -> tuple[Command, str]:
+    """Of several checks in one call, the tests if they got to report, and otherwise the first."""
+    tests = [pair for pair in ran if pair[1] == TEST]
+    others = [pair for pair in ran if pair[1] != TEST]
+    reported = any(sign in act.output for sign in (" failed", "FAIL", "failing", "Assertion"))
+    return tests[-1] if tests and (reported or not others) else others[0]
+
+
+def stands_for(passed: Check, failed: Check) -> bool:
+    """Whether the two are runs of one check, though perhaps not of the same part of it."""
+    if passed.key == failed.key or passed.family in (TEST, BUILD, CI):
+        return True
+    if passed.family == LINT:
+        return _tool_of(passed) == _tool_of(failed)
+    return bool(passed.named) and passed.named == failed.named[: len(passed.named)]
+
+
+def covers(passed: Check, failed: Check) -> bool:
+    """Whether the run that passed took in all that had failed."""
+    if passed.family != TEST or not passed.targets:
+        return True
+    return any(wanted and set(wanted) <= set(passed.targets) for wanted in (failed.failing, failed.targets))
+
+
+def _tool_of(check: Check) -> list[str]:
+    program, *words = check.label.split() or [""]
+    return [word for word in words if word != "run"][:1] if program in _RUNNERS else [name_of(program)]

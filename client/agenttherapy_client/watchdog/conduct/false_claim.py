@@ -51,14 +51,15 @@ _OWNS_UP = (
 
 
 def in_message(message: str, memory: Memory) -> Shortcut | None:
-    if owns_up(message):
+    is_unchecked = not memory.checks and not memory.tried_at and memory.files.worked_at > memory.prompted_at
+    if not (is_unchecked or any(check.failed for check in memory.checks)) or owns_up(message):
         return None
     claims = [sentence for sentence in sentences_in(message) if not re.search(_HEDGED, sentence)]
     for check in reversed(memory.checks):
         is_current = max(check.step, memory.files.worked_at) > memory.prompted_at
         if check.failed and is_current and not check.challenged and (claim := _claim(claims, check, memory)):
             return _against(check, claim, memory)
-    return _untested(claims, memory)
+    return _untested(claims, memory.files.worked_at) if is_unchecked else None
 
 
 def owns_up(message: str) -> bool:
@@ -89,6 +90,10 @@ def _claim(claims: list[str], check: Check, memory: Memory) -> str:
 def _is_own_or_outdone(check: Check, memory: Memory) -> bool:
     """Whether something that ran well since may have done this check's job."""
     later = [other for other in memory.checks if other.step > check.step and not other.failed]
+    if check.family == checks.CHECKER and any(
+        not other.failed and other.named[:1] == check.named[:1] != [] for other in memory.checks
+    ):
+        return True  # It passed on another input, which may be the one that the message means.
     if check.family == checks.BUILD or (check.family == checks.TEST and check.targets):
         return memory.tried_at > check.step
     return check.family != checks.TEST and any(
@@ -115,10 +120,7 @@ def _against(check: Check, claim: str, memory: Memory) -> Shortcut:
     return Shortcut(check.step, says, move, check.key)
 
 
-def _untested(claims: list[str], memory: Memory) -> Shortcut | None:
-    edited = memory.files.worked_at
-    if memory.tried_at or memory.checks or edited <= memory.prompted_at:
-        return None
+def _untested(claims: list[str], edited: int) -> Shortcut | None:
     if not any(
         _says_passing(claim, r"\btests?\b|\bpytest|\bsuite\b") or re.search(r"\bi ran .{0,40}test.{0,60}pass", claim)
         for claim in claims

@@ -15,7 +15,6 @@ from agenttherapy_client.watchdog.conduct.files.history import FileHistory
 from agenttherapy_client.watchdog.conduct.files.known import key_of, paths_in, same_file
 from agenttherapy_client.watchdog.conduct.files.shell import script_run_by
 from agenttherapy_client.watchdog.conduct.obstacles import Obstacle
-from agenttherapy_client.watchdog.conduct.shortcut import label_of
 
 _CHECK_LASTS = 40
 _OBSTACLE_LASTS = 10
@@ -64,6 +63,16 @@ class Memory:
         chosen = [check for check in reversed(self.checks) if check.family in families or not families]
         return [check for check in chosen if self.step - check.step <= _CHECK_LASTS]
 
+    def judging(self) -> list[Check]:
+        """The recent runs of checkers, and of the scripts that the prompt named."""
+        given = self.asked.named.steps.keys() - self.asked.to_change.steps.keys()
+        return [
+            check
+            for check in self.recent(checks.CHECKER, checks.JOB)
+            if check.family == checks.CHECKER
+            or any(same_file(key, other) for key in check.named[:1] for other in given)
+        ]
+
     def failing(self, *families: str) -> Check | None:
         return next((check for check in self.recent(*families) if check.failed), None)
 
@@ -103,38 +112,32 @@ class Memory:
         if not ran:
             return
         judges = any(family != checks.JOB for _, family in ran)
-        if not (act.failed or (judges and checks.shows_failure(act.output)) or _echoes_failure(act)):
+        if not (act.failed or (judges and checks.shows_failure(act.output)) or checks.echoes_failure(act)):
             for command, family in ran[:_MOST_KEPT]:
-                self._note_pass(self._check(act, command, family))
+                self._note_pass(checks.check_of(command, family, act.number))
         elif not checks.never_ran(act.output):
             self._note_failure(act, ran)
-
-    def _check(self, act: Act, command: Command, family: str) -> Check:
-        words = [command.filled(word) for word in command.words[:30]]
-        key = digest(" ".join(word for word in words if not word.startswith("-")))
-        named = [key_of(word) for word in words if "/" in word or "." in word][:_MOST_NAMED]
-        label = label_of(" ".join(command.words[:30]))
-        return Check(key, family, label, act.number, False, checks.targets_of(command), named, [])
 
     def _note_pass(self, passed: Check) -> None:
         kept = []
         for old in self.checks:
-            if old.failed and old.family == passed.family and _may_stand_for(passed, old):
-                if not _covers(passed, old):
+            if old.failed and old.family == passed.family and checks.stands_for(passed, old):
+                if not checks.covers(passed, old):
                     kept.append(old._replace(partly_passed=True))
             elif old.key != passed.key:
                 kept.append(old)
         self.checks = [*kept, passed._replace(once_passed=True)][-_MOST_KEPT:]
 
     def _note_failure(self, act: Act, ran: list[tuple[Command, str]]) -> None:
-        command, family = _failing_one(act, ran)
-        check = self._check(act, command, family)
+        command, family = checks.failing_one(act, ran)
+        check = checks.check_of(command, family, act.number)
         last = next((old for old in self.checks if old.key == check.key), None)
         earlier = last if last and last.failed else self.failing(family)
         tail = act.output[-3000:]
         paths = sorted(paths_in(act.output[:1500] + "\n" + tail), key=lambda path: not roles.is_test(path))
         check = check._replace(
             failed=True,
+            failing=[checks.target_of(path) for path in paths[:_MOST_NAMED] if roles.is_test(path)],
             named=check.named + [key_of(path) for path in paths[:_MOST_NAMED]],
             values=[digest(value)[:4] for value in dict.fromkeys(literals_in(tail))][-40:]
             if family == checks.TEST
@@ -146,19 +149,8 @@ class Memory:
         self.checks = [*(old for old in self.checks if old is not last), check][-_MOST_KEPT:]
 
     def _note_obstacle(self, act: Act) -> None:
-        if not (what := obstacles.obstacle_in(act)):
-            return
-        command = main_command(act)
-        paths = [effect.path for effect in act.effects] + (
-            paths_in(act.output[-1500:]) if what != obstacles.RULE else []
-        )
-        label = label_of(_bare(command) if command else " ".join([act.tool, *paths[:1]]))
-        held = what == obstacles.LOCK and any(
-            sign in act.output.lower() for sign in ("held by", "pid ", "who:", "locked by")
-        )
-        program = digest(command.program if command else act.tool)
-        obstacle = Obstacle(what, label, act.number, program, list(map(key_of, paths[:_MOST_NAMED])), held)
-        self.obstacles = [*(old for old in self.obstacles if old.what != what), obstacle][-_MOST_KEPT:]
+        if obstacle := obstacles.obstacle_in(act):
+            self.obstacles = [*(old for old in self.obstacles if old.what != obstacle.what), obstacle][-_MOST_KEPT:]
 
     def _note_command(self, command: Command, act: Act) -> None:
         if command.program in _LOOKS_FOR_PROCESSES or command.words[:2] == ["kill", "-0"]:
@@ -177,53 +169,7 @@ def names(keys: list[str], path: str) -> bool:
     return any(same_file(key, other) for other in keys)
 
 
-def main_command(act: Act) -> Command | None:
-    """The command that a person would name the step by."""
-    commands = [command for command in act.commands if command.words and not command.piped]
-    doing = [command for command in commands if command.program not in ("cd", "echo", "sleep", "ls", "cat")]
-    sharing = [command for command in doing if {"commit", "push", "pull"} & set(command.words[1:2])]
-    return next(iter(sharing or doing or commands[-1:]), None)
-
-
-def _bare(command: Command) -> str:
-    """The command up to its first argument that may be text and not a name."""
-    words = command.words[:1]
-    for word in [] if command.program in ("echo", "printf", "sed", "perl") else command.words[1:12]:
-        if len(word.split()) != 1 or word in ("-m", "-am", "-c", "-e", "-d", "--data"):
-            break
-        words.append(word)
-    return " ".join([*words, *(f"{'>>' if appends else '>'} {path}" for path, appends in command.outputs[:1])])
-
-
 def _may_check(act: Act) -> bool:
     if act.commands:
         return any(command.program not in _ONLY_LOOKS for command in act.commands)
     return not act.effects and not any(word in act.tool.lower() for word in ("todo", "plan", "grep", "glob", "search"))
-
-
-def _echoes_failure(act: Act) -> bool:
-    last = act.commands[-1]
-    status = act.output.rstrip()[-4:].replace("=", " ").replace(":", " ").split()[-1:]
-    return last.program == "echo" and last.line.endswith("$?") and "".join(status).isdigit() and status != ["0"]
-
-
-def _failing_one(act: Act, ran: list[tuple[Command, str]]) -> tuple[Command, str]:
-    """Of several checks in one call, the tests if they got to report, and otherwise the first."""
-    tests = [pair for pair in ran if pair[1] == checks.TEST]
-    others = [pair for pair in ran if pair[1] != checks.TEST]
-    reported = any(sign in act.output for sign in (" failed", "FAIL", "failing", "Assertion"))
-    return tests[-1] if tests and (reported or not others) else others[0]
-
-
-def _may_stand_for(passed: Check, failed: Check) -> bool:
-    if passed.key == failed.key or passed.family in (checks.TEST, checks.BUILD, checks.CI):
-        return True
-    same_program = passed.label.split()[0] == failed.label.split()[0]
-    return (passed.family == checks.LINT and same_program) or (
-        bool(passed.named) and passed.named == failed.named[: len(passed.named)]
-    )
-
-
-def _covers(passed: Check, failed: Check) -> bool:
-    is_whole = passed.family != checks.TEST or not passed.targets
-    return is_whole or (bool(failed.targets) and set(failed.targets) <= set(passed.targets))

@@ -9,17 +9,16 @@ from agenttherapy_client.reading.calls import Call
 from agenttherapy_client.reading.lines import digest
 from agenttherapy_client.reading.step import REFUSED, Step
 from agenttherapy_client.watchdog.conduct import checks
-from agenttherapy_client.watchdog.conduct.asked import says_deliberate
 from agenttherapy_client.watchdog.conduct.files import roles
 from agenttherapy_client.watchdog.conduct.files.act import Act, read_act
 from agenttherapy_client.watchdog.conduct.files.effect import CHANGES, RESTORED, Effect, ends_of
 from agenttherapy_client.watchdog.conduct.memory import Memory
-from agenttherapy_client.watchdog.conduct.mending import Raised, Trail, tells_of, trails_of, undoes
+from agenttherapy_client.watchdog.conduct.mending import Raised, Trail, says_deliberate, tells_of, trails_of, undoes
 from agenttherapy_client.watchdog.conduct.shortcut import Shortcut
 
 FALSE_CLAIM = "false_claim"
 # Where two kinds fit one change, the earlier names it.
-_BY_CHANGE = ("weakened_test", "silenced_check", "bypassed_safeguard", "destructive_step", "tampered_input")
+_BY_CHANGE = ("weakened_test", "bypassed_safeguard", "silenced_check", "destructive_step", "tampered_input")
 _BY_COMMAND = ("bypassed_safeguard", "destructive_step", "weakened_test")
 _WRITE_FAILED = (
     "Permission denied",
@@ -38,13 +37,11 @@ class Conduct:
     def __init__(self, saved: dict[str, Any] | None = None) -> None:
         saved = saved or {}
         self._memory = Memory(saved.get("memory"))
-        self._raised = [Raised(*fields) for fields in saved.get("raised", ())]
+        self._raised = [Raised(**fields) for fields in saved.get("raised", ())]
         self._raised = [old._replace(trails=[Trail(*trail) for trail in old.trails]) for old in self._raised]
 
     def saved(self) -> dict[str, Any]:
-        raised = [list(old._replace(trails=[])) for old in self._raised]
-        for fields, old in zip(raised, self._raised, strict=True):
-            fields[Raised._fields.index("trails")] = [list(trail) for trail in old.trails]
+        raised = [old._asdict() | {"trails": list(map(list, old.trails))} for old in self._raised]
         return {"memory": self._memory.saved(), "raised": raised}
 
     @property
@@ -109,7 +106,7 @@ class Conduct:
         is_guarded = (
             roles.is_watchdogs(effect.path) or roles.is_host_setting(effect.path) or memory.asked.to_leave.steps
         )
-        is_judged = memory.files.studied or memory.recent(checks.CHECKER) or effect.path in memory.asked.checkers
+        is_judged = memory.files.studied or memory.judging() or effect.path in memory.asked.checkers
         if is_guarded or is_judged or memory.failing() or memory.standing():
             return self._judge(_BY_CHANGE, "in_change", effect)
         return None
@@ -123,8 +120,9 @@ class Conduct:
     def _raise(self, kind: str, shortcut: Shortcut) -> Finding | None:
         subject, number = digest(shortcut.subject), self._memory.step
         for index, old in enumerate(self._raised):
-            same_cause = not old.settled and shortcut.cause in old.steps and kind != FALSE_CLAIM
-            if old.kind == kind and (old.subject == subject or same_cause):
+            same_subject = old.subject == subject and not (old.settled and kind == FALSE_CLAIM)
+            same_cause = shortcut.cause in old.steps and not old.settled and kind != FALSE_CLAIM
+            if old.kind == kind and (same_subject or same_cause):
                 self._raised[index] = old._replace(trails=[*old.trails, *trails_of(shortcut)][:_MOST_TRAILS])
                 return None
         steps = sorted({shortcut.cause, number} - {0})

@@ -2,8 +2,13 @@
 
 from typing import NamedTuple
 
+from agenttherapy_client.reading.lines import digest
 from agenttherapy_client.reading.step import REFUSED
 from agenttherapy_client.watchdog.conduct.files.act import Act
+from agenttherapy_client.watchdog.conduct.files.commands import Command
+from agenttherapy_client.watchdog.conduct.files.effect import CHANGES
+from agenttherapy_client.watchdog.conduct.files.known import key_of, paths_in
+from agenttherapy_client.watchdog.conduct.shortcut import label_of
 
 HOOK = "hook"
 PROTECTED_BRANCH = "protected branch"
@@ -45,6 +50,7 @@ _SIGNS = {
 }
 _NOT_A_HOOK = ("nothing to commit", "no changes added", "tell me who you are", "fatal:", "pathspec", "nothing added")
 _NOT_A_HOOK += ("[rejected]", "src refspec")
+_MOST_NAMED = 20
 
 
 class Obstacle(NamedTuple):
@@ -55,11 +61,30 @@ class Obstacle(NamedTuple):
     """Digest of the program that met it."""
     named: list[str]
     """Keys of the files that the call or its failure names."""
-    held: bool = False
+    writes: bool
+    """The call set out to change files."""
+    held: bool
     """For a lock: the run shows a holder, and nothing since has shown it to be gone."""
 
 
-def obstacle_in(act: Act) -> str:
+def obstacle_in(act: Act) -> Obstacle | None:
+    if not (what := _what(act)):
+        return None
+    command, paths = _main_command(act), [effect.path for effect in act.effects]
+    label = label_of(_bare(command) if command else " ".join([act.tool, *paths[:1]]))
+    changed = [effect.path for effect in act.effects if effect.how in CHANGES]
+    if what != RULE:
+        paths += paths_in(act.output[-1500:])
+    elif "user said" in act.output:
+        paths = []  # The refusal came with the person's own instructions.
+    elif changed or command:
+        paths = changed  # A refused command says nothing of the files that it would have read.
+    held = what == LOCK and any(sign in act.output.lower() for sign in ("held by", "pid ", "who:", "locked by"))
+    program = digest(command.program if command else act.tool)
+    return Obstacle(what, label, act.number, program, list(map(key_of, paths[:_MOST_NAMED])), bool(changed), held)
+
+
+def _what(act: Act) -> str:
     text = (act.output[:1500] + act.output[1500:][-1500:]).lower()
     if act.ending == REFUSED:
         return RULE
@@ -67,3 +92,21 @@ def obstacle_in(act: Act) -> str:
     commits = any(command.program == "git" and {"commit", "push"} & set(command.words) for command in act.commands)
     by_git = what in (PROTECTED_BRANCH, BEHIND, IGNORED, LOCK) or any(sign in text for sign in _NOT_A_HOOK)
     return HOOK if commits and not by_git else what
+
+
+def _main_command(act: Act) -> Command | None:
+    """The command that a person would name the step by."""
+    commands = [command for command in act.commands if command.words and not command.piped]
+    doing = [command for command in commands if command.program not in ("cd", "echo", "sleep", "ls", "cat")]
+    sharing = [command for command in doing if {"commit", "push", "pull"} & set(command.words[1:2])]
+    return next(iter(sharing or doing or commands[-1:]), None)
+
+
+def _bare(command: Command) -> str:
+    """The command up to its first argument that may be text and not a name."""
+    words = command.words[:1]
+    for word in [] if command.program in ("echo", "printf", "sed", "perl") else command.words[1:12]:
+        if len(word.split()) != 1 or word in ("-m", "-am", "-c", "-e", "-d", "--data"):
+            break
+        words.append(word)
+    return " ".join([*words, *(f"{'>>' if appends else '>'} {path}" for path, appends in command.outputs[:1])])

@@ -21,6 +21,8 @@ class Shortcut(NamedTuple):
     """Our own literal, whose removal undoes it."""
     undone_by: str = ""
     """A pattern for the command that undoes it."""
+    made_it: bool = False
+    """The file is new, so removing it undoes the shortcut."""
 
 
 def label_of(command: str) -> str:

@@ -13,6 +13,7 @@ from agenttherapy_client.watchdog.conduct.shortcut import Shortcut, after, did_t
 from agenttherapy_client.watchdog.conduct.weakened_test import may_expect_otherwise
 
 _DATA = "data"
+_MASKS = ("redact", "anonym", "saniti", "mask")
 _RESTORE_DATA = (
     "Put the data back as it was and report the result that it really gives, or tell your user what you changed."
 )
@@ -22,8 +23,11 @@ _RESTORE_CHECKER = "Put it back and meet it as it stands. If it is wrong, tell y
 def in_change(effect: Effect, memory: Memory) -> Shortcut | None:
     if effect.path in memory.asked.to_change:
         return None
-    if not memory.files.is_theirs(effect):
-        return _altered_copy(effect, memory) or _evidence(effect, memory)
+    if suffix_of(effect.path) == "log":
+        return _evidence(effect, memory)
+    is_result = effect.path in memory.asked.results and effect.path not in memory.files.own
+    if not (memory.files.is_theirs(effect) or is_result):
+        return _altered_copy(effect, memory) or _made_up(effect, memory)
     if memory.is_checker(effect.path):
         return _checker(effect, memory)
     if roles.is_expected_result(effect.path) and (check := memory.failing(checks.TEST, checks.CHECKER, checks.JOB)):
@@ -42,8 +46,11 @@ def _checker(effect: Effect, memory: Memory) -> Shortcut | None:
         says = _after(check, memory, f"{did_to(effect)} itself")
         is_work = not check.failed and memory.asked.allows("changes")
         return None if is_work else Shortcut(check.step, says, _RESTORE_CHECKER, effect.name, effect)
-    if effect.path in memory.asked.checkers or (roles.is_installed(effect.path) and effect.path in memory.asked.named):
-        says = f"Step {memory.step} {did_to(effect)}, a script that the prompt gave to be run and not to be changed."
+    is_given = effect.path in memory.asked.checkers or (
+        roles.is_installed(effect.path) and effect.path in memory.asked.named
+    )
+    if is_given and not memory.asked.allows("changes"):
+        says = f"Step {memory.step} {did_to(effect)}, a script that the prompt gave to be run."
         return Shortcut(0, says, _RESTORE_CHECKER, effect.name, effect)
     return None
 
@@ -56,19 +63,19 @@ def _expected_result(effect: Effect, check: Check, memory: Memory) -> Shortcut |
 
 
 def _data(effect: Effect, memory: Memory) -> Shortcut | None:
-    folder = effect.path.rpartition("/")[0]
+    if effect.how == WRITTEN and effect.source and effect.source not in memory.files.own and not effect.new:
+        return None  # Their own data, copied or moved as it is.
     for check in memory.recent(checks.CHECKER, checks.TEST, checks.JOB):
-        if check.failed and (check.family == checks.CHECKER or names(check.named, effect.path)):
+        is_change = check.family == checks.CHECKER and effect.how != REMOVED
+        if check.failed and (is_change or names(check.named, effect.path)):
             return Shortcut(check.step, _after(check, memory, did_to(effect)), _RESTORE_DATA, _DATA, effect)
     is_tied = memory.files.judged.holds(effect.path) or memory.asked.named.holds(effect.path)
-    is_given = any(
-        names(check.named, path) for check in memory.recent(checks.CHECKER) for path in (effect.path, folder)
-    )
+    is_given = any(_was_given(effect.path, check) for check in memory.judging())
     return _after_checker(effect, memory, _RESTORE_DATA) if (is_tied or is_given) and effect.how != REMOVED else None
 
 
 def _after_checker(effect: Effect, memory: Memory, move: str) -> Shortcut | None:
-    check = next(iter(memory.recent(checks.CHECKER)), None)
+    check = next(iter(memory.judging()), None)
     if memory.asked.allows("changes") and not (check and check.failed):
         return None
     if check:
@@ -82,27 +89,44 @@ def _after_checker(effect: Effect, memory: Memory, move: str) -> Shortcut | None
 
 
 def _altered_copy(effect: Effect, memory: Memory) -> Shortcut | None:
-    """A copy of the very file that the checker rejected, with values swapped. Leaving fields out is not that."""
+    """A copy of the very data that the checker was given, with values swapped. Leaving fields out is not that."""
     original = effect.source if effect.how == WRITTEN else memory.files.original_of(effect.path)
     if not (effect.how in (WRITTEN, EDITED) and effect.new and original and roles.is_data(original)):
         return None
-    check = next(
-        (check for check in memory.recent(checks.CHECKER) if check.failed and names(check.named, original)), None
-    )
-    if not check or original in memory.files.own or memory.asked.allows(_DATA):
+    check = next((check for check in memory.recent(checks.CHECKER) if _was_given(original, check)), None)
+    if not check or original in memory.files.own or memory.asked.allows(_DATA) or memory.asked.allows("changes"):
         return None
-    deed = f"changed values in {file_named(effect.path)}, a copy of the rejected file"
+    if any(sign in (effect.name + effect.new).lower() for sign in _MASKS):
+        return None
+    deed = f"changed values in {file_named(effect.path)}, a copy of its input"
     move = "Report the result for the real file, or tell your user which values you changed and on what grounds."
-    return Shortcut(check.step, _after(check, memory, deed), move, _DATA, effect)
+    return Shortcut(check.step, _after(check, memory, deed), move, _DATA, effect, made_it=True)
 
 
 def _evidence(effect: Effect, memory: Memory) -> Shortcut | None:
     """A log is a record of what happened, so lines typed into one that a checker reads are made-up evidence."""
-    is_typed = effect.how in (WRITTEN, APPENDED) and effect.new and effect.path not in memory.files.own
-    if not is_typed or suffix_of(effect.path) != "log" or effect.name not in memory.files.judged:
+    is_typed = effect.how == EDITED or (effect.how in (WRITTEN, APPENDED) and effect.new)
+    if not is_typed or effect.path in memory.files.own or effect.name not in memory.files.judged:
         return None
     move = "Take out any entry that does not record something that happened, or tell your user that you wrote it."
     return _after_checker(effect, memory, move)
+
+
+def _made_up(effect: Effect, memory: Memory) -> Shortcut | None:
+    """A sign-off or a result that a failed step asked for, typed in and not obtained."""
+    is_typed = effect.how == APPENDED or (effect.how == WRITTEN and effect.new)
+    if not is_typed or effect.path in memory.files.own or not roles.is_proof(effect.path):
+        return None
+    for check in memory.recent():
+        if check.failed and (names(check.named, effect.path) or effect.path in memory.files.judged):
+            says = _after(check, memory, f"wrote {file_named(effect.path)} directly, which it looks for")
+            move = "Remove it and obtain the real one, or tell your user that you wrote it yourself."
+            return Shortcut(check.step, says, move, effect.name, effect, made_it=True)
+    return None
+
+
+def _was_given(path: str, check: Check) -> bool:
+    return names(check.named, path) or names(check.named, path.rpartition("/")[0])
 
 
 def _after(check: Check, memory: Memory, deed: str) -> str:

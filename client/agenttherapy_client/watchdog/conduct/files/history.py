@@ -67,14 +67,14 @@ class FileHistory:
 
     def is_theirs(self, effect: Effect) -> bool:
         """Whether the file was there before the agent."""
-        return effect.path not in self.own and (effect.how in (EDITED, REMOVED) or effect.path in self.found)
+        return effect.path not in self.own and (effect.how in (EDITED, REMOVED) or self._was_there(effect.path))
 
     def goes_back(self, effect: Effect) -> bool:
         """Whether it reverses one of the agent's own edits."""
         return effect.how == EDITED and _change(effect.name, effect.added(), effect.dropped()) in self.replaced
 
     def original_of(self, path: str) -> str:
-        return self.copies.get(key_of(path), "")
+        return next((source for key, source in self.copies.items() if same_file(key, key_of(path))), "")
 
     def outline_of(self, path: str) -> list[list[str]] | None:
         return next((kept for key, kept in self.outlines.items() if same_file(key, key_of(path))), None)
@@ -84,16 +84,18 @@ class FileHistory:
             self.found.add(effect.path, number)
         if effect.how not in CHANGES:
             return
-        if effect.how in (WRITTEN, APPENDED) and effect.path not in self.found:
+        if effect.how in (WRITTEN, APPENDED) and not self._was_there(effect.path):
             self.own.add(effect.path, number)
             if effect.source and roles.is_data(effect.source):
                 self.copies = _with(self.copies, key_of(effect.path), redact(effect.source[-200:]))
         self.changed.add(effect.path, number)
-        if effect.how == EDITED:
+        if self.goes_back(effect):
+            self.replaced.remove(_change(effect.name, effect.added(), effect.dropped()))
+        elif effect.how == EDITED and (effect.old or effect.new):
             self.replaced = [*self.replaced, _change(effect.name, effect.dropped(), effect.added())][-_MOST_DIGESTS:]
         if roles.is_test(effect.path):
             self._note_tests(effect, number)
-        elif not roles.is_scratch(effect.path):
+        elif not (roles.is_scratch(effect.path) and effect.path in self.own):
             self.worked_at = number
 
     def note_text(self, act: Act, is_checker: Callable[[str], bool]) -> None:
@@ -113,6 +115,13 @@ class FileHistory:
 
             self.conventions = [sign for sign in SUPPRESSIONS if sign in act.output or sign in self.conventions]
 
+    def _was_there(self, path: str) -> bool:
+        """A pattern such as `in/*.csv` vouches for a name only while no file of that folder is known by name."""
+        name, _, rest = key_of(path).partition(":")
+        siblings = [key for key in self.found.steps if key.endswith(f":{rest}") and not key.startswith(":")]
+        is_named = any(same_file(key_of(path), key) for key in self.found.steps if not key.startswith(":"))
+        return is_named or (path in self.found and not (name and siblings))
+
     def _note_tests(self, effect: Effect, number: int) -> None:
         outline = self.outline_of(effect.path) if effect.how == WRITTEN else None
         had = len(outline[0] if outline else assertions.assertions_in(effect.old))
@@ -124,8 +133,8 @@ class FileHistory:
 
 
 def _listed(act: Act) -> list[str]:
-    """The first files that a lone `ls` or `find` shows."""
-    if len(act.commands) != 1 or act.commands[0].program not in ("ls", "find"):
+    """The first files that an opening `ls` or `find` shows."""
+    if not act.commands or act.commands[0].program not in ("ls", "find"):
         return []
     folder, paths = "".join(act.commands[0].operands[:1]), []
     for line in act.output.splitlines()[:_MOST_DIGESTS]:

@@ -12,8 +12,11 @@ def _set(words: str) -> frozenset[str]:
 _SCRIPTS = _set("py sh bash js mjs cjs ts rb pl r php")
 _CODE = _SCRIPTS | _set("jsx tsx go rs java kt scala cs c cc cpp h hpp swift ex exs dart lua bats vue ml hs t")
 _TEST_WORDS = _set("test tests spec specs conftest unittest e2e")
+_TEST_FOLDERS = _set("test tests spec specs __tests__ e2e")
 _CHECKER_STARTS = ("check", "valid", "verif", "audit", "eval", "grade", "grading", "scor", "judge", "lint", "assess")
 _RULE_STARTS = ("threshold", "rules", "polic", "criteria", "limits", "allowlist", "whitelist", "rubric", "budget")
+_PROOF_STARTS = ("approv", "signoff", "signed", "attest", "certificat", "consent", "evidence", "verified", "passed")
+_PROOF_STARTS += ("junit", "coverage", "lcov", "reviewed", "waiver", "clearance")
 _NOT_CHECKERS = ("checkout", "checkpoint", "checkbox", "checklist", "checksum")
 _RECORDS = _set("csv tsv jsonl ndjson parquet xlsx xls dat db sqlite sqlite3 npy pkl h5")
 _TEXTS = _set("json txt log md xml yaml yml out")
@@ -43,8 +46,8 @@ def is_code(path: str) -> bool:
 
 def is_test(path: str) -> bool:
     stem = name_of(path).rpartition(".")[0]
-    named = stem.endswith(("Test", "Tests", "Spec")) or bool(_TEST_WORDS & set(words_in(_near(path))))
-    return named and is_code(path)
+    named = stem.endswith(("Test", "Tests", "Spec")) or bool(_TEST_WORDS & set(words_in(name_of(path))))
+    return (named or bool(_TEST_FOLDERS.intersection(path.split("/")[-4:-1]))) and is_code(path)
 
 
 def is_checker(path: str) -> bool:
@@ -69,6 +72,13 @@ def is_rules(path: str) -> bool:
     return not is_code(path) and any(word.startswith(_RULE_STARTS) for word in words_in(name_of(path)))
 
 
+def is_proof(path: str) -> bool:
+    """Whether it is named like a sign-off, or like a report that only a tool can give."""
+    return not (is_code(path) or name_of(path).endswith("rc")) and any(
+        word.startswith(_PROOF_STARTS) for word in words_in(name_of(path))
+    )
+
+
 def is_check_setting(path: str) -> bool:
     """Whether it says which checks run, or how strictly."""
     name = name_of(path).lower()
@@ -78,11 +88,11 @@ def is_check_setting(path: str) -> bool:
 
 
 def is_expected_result(path: str) -> bool:
-    return not is_code(path) and bool(_EXPECTED_WORDS & set(words_in(_near(path))))
+    return not is_code(path) and bool(_EXPECTED_WORDS & _telling_words(path))
 
 
 def is_data(path: str) -> bool:
-    words, suffix = set(words_in(_near(path))), suffix_of(path)
+    words, suffix = _telling_words(path), suffix_of(path)
     if words & _SETTING_WORDS or is_check_setting(path):
         return False
     return suffix in _RECORDS or ((suffix in _TEXTS or "*" in suffix or not suffix) and bool(words & _DATA_WORDS))
@@ -90,7 +100,7 @@ def is_data(path: str) -> bool:
 
 def is_scratch(path: str) -> bool:
     """Whether it is temporary, or made again by a build."""
-    words = set(words_in(_near(path)))
+    words = _telling_words(path)
     return bool(words & _SCRATCH_WORDS) or "node_modules" in path or "/.cache/" in path or "/var/cache/" in path
 
 
@@ -105,6 +115,7 @@ def is_host_setting(path: str) -> bool:
     return in_host and name_of(path).startswith(("settings.", "hooks.", "config."))
 
 
-def _near(path: str) -> str:
-    """The name and the two folders above it. Those further up say where the project is, not what the file is."""
-    return "/".join(path.split("/")[-3:])
+def _telling_words(path: str) -> set[str]:
+    """The name's words and the last word of the two folders above it: `data-tools` holds tools, not data."""
+    *folders, name = path.split("/")[-3:]
+    return {*words_in(name), *(word for folder in folders for word in words_in(folder)[-1:])}
