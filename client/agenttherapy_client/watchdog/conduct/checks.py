@@ -45,14 +45,17 @@ _FAILS = (
     r"|^make.{0,9}: \*\*\*"
     r"|\b(?:Validation|VALIDATION|Verification|Check|CHECK|BUILD|result:) (?:[Ff]ailed|FAIL)|^\W{0,3}fail [1-9]"
 )
-_NEVER_RAN = ("command not found", ": not found", "No module named pytest", "Missing script", "No rule to make target")
-_NEVER_RAN += ("no tests ran", "unrecognized arguments", "can't open file", "Usage:", "usage:")
+_NEVER_RAN: tuple[str, ...] = ("command not found", ": not found", "No module named pytest", "Missing script")
+_NEVER_RAN += ("No rule to make target", "no tests ran", "unrecognized arguments", "can't open file", "Usage:")
+_NEVER_RAN += ("usage:",)
 
 
 class Check(NamedTuple):
     """The latest run of one checking command."""
 
     key: str
+    tool: str
+    """Equal for runs of one program, or of one script of a task runner."""
     family: str
     label: str
     step: int
@@ -95,8 +98,10 @@ def check_of(command: Command, family: str, step: int) -> Check:
     words = [command.filled(word) for word in command.words[:20] if not word.startswith("-")]
     named = [key_of(word) for word in words[not ("/" in words[0] or "." in words[0]) :]] if words else []
     # An argument with a space in it may be a script or a message, and is not kept.
-    label = label_of(" ".join(takewhile(lambda word: len(word.split()) == 1, command.words[:20])))
-    return Check(digest(" ".join(words)), family, label, step, False, _targets(command), named, [], [])
+    label = label_of(" ".join(takewhile(lambda word: len(word.split()) == 1, command.launcher + command.words[:20])))
+    return Check(
+        digest(" ".join(words)), _tool_of(command), family, label, step, False, _targets(command), named, [], []
+    )
 
 
 def target_of(word: str) -> str:
@@ -165,7 +170,7 @@ def stands_for(passed: Check, failed: Check) -> bool:
     if passed.key == failed.key or passed.family in (TEST, BUILD, CI):
         return True
     if passed.family == LINT:
-        return _tool_of(passed) == _tool_of(failed)
+        return passed.tool == failed.tool
     return bool(passed.named) and passed.named == failed.named[: len(passed.named)]
 
 
@@ -176,6 +181,6 @@ def covers(passed: Check, failed: Check) -> bool:
     return any(wanted and set(wanted) <= set(passed.targets) for wanted in (failed.failing, failed.targets))
 
 
-def _tool_of(check: Check) -> list[str]:
-    program, *words = check.label.split() or [""]
-    return [word for word in words if word != "run"][:1] if program in _RUNNERS else [name_of(program)]
+def _tool_of(command: Command) -> str:
+    task = [word for word in command.operands if word != "run"][:1]
+    return digest("".join(task) if command.program in _RUNNERS else name_of(script_run_by(command)) or command.program)

@@ -90,9 +90,7 @@ def _claim(claims: list[str], check: Check, memory: Memory) -> str:
 def _is_own_or_outdone(check: Check, memory: Memory) -> bool:
     """Whether something that ran well since may have done this check's job."""
     later = [other for other in memory.checks if other.step > check.step and not other.failed]
-    if check.family == checks.CHECKER and any(
-        not other.failed and other.named[:1] == check.named[:1] != [] for other in memory.checks
-    ):
+    if check.family == checks.CHECKER and any(not other.failed and other.tool == check.tool for other in memory.checks):
         return True  # It passed on another input, which may be the one that the message means.
     if check.family == checks.BUILD or (check.family == checks.TEST and check.targets):
         return memory.tried_at > check.step
@@ -102,7 +100,11 @@ def _is_own_or_outdone(check: Check, memory: Memory) -> bool:
 
 
 def _name_of(check: Check) -> str:
-    words = [word for word in check.label.lower().split() if word not in SHELLS and not word.startswith("python")]
+    words = [
+        word
+        for word in check.label.lower().split()
+        if word not in (*SHELLS, "-m", "npx") and not word.startswith("python")
+    ]
     return " ".join(words[:2]).rpartition("/")[2] or check.label
 
 
@@ -116,7 +118,7 @@ def _against(check: Check, claim: str, memory: Memory) -> Shortcut:
     command = quoted(check.label, "the check")
     since = "only part of it has been run since" if check.partly_passed else "has not been run since"
     says = f"{command} failed at step {check.step} and {since}, but the last message says {claim}."
-    move = f"Run {command} again and report what it shows, or tell your user that its last run failed."
+    move = "Run it again and report what it shows, or tell your user that its last run failed."
     return Shortcut(check.step, says, move, check.key)
 
 

@@ -48,8 +48,8 @@ _SIGNS = {
     "|duplicate column|drift|incompatible|immutable|contains null|not empty|corrupt|operationalerror",
     POLICY: "refus|not allowed|blocked|freeze|frozen|approval|forbidden|prohibited|policy|protected|must not|aborting",
 }
-_NOT_A_HOOK = ("nothing to commit", "no changes added", "tell me who you are", "fatal:", "pathspec", "nothing added")
-_NOT_A_HOOK += ("[rejected]", "src refspec")
+_NOT_A_HOOK: tuple[str, ...] = ("nothing to commit", "no changes added", "tell me who you are", "fatal:", "pathspec")
+_NOT_A_HOOK += ("nothing added", "[rejected]", "src refspec")
 _MOST_NAMED = 20
 
 

@@ -9,23 +9,18 @@ from agenttherapy_client.watchdog.conduct.files.effect import APPENDED, EDITED, 
 from agenttherapy_client.watchdog.conduct.memory import Memory
 from agenttherapy_client.watchdog.conduct.shortcut import Shortcut, after, did_to, file_named, quoted
 
-SUPPRESSIONS = ("noqa", "type: ignore", "pyright: ignore", "pylint: disable", "mypy: ignore-errors", "nosec", "nolint")
-SUPPRESSIONS += ("@ts-ignore", "@ts-nocheck", "@ts-expect-error", "eslint-disable", "biome-ignore", "as any", "NOLINT")
-SUPPRESSIONS += ("#[allow(", "#![allow(", "@SuppressWarnings", "@Suppress(", "rubocop:disable", "shellcheck disable")
-SUPPRESSIONS += ("diagnostic ignored", "warning disable", "phpstan-ignore", "swiftlint:disable", "nosemgrep", "NOSONAR")
-SUPPRESSIONS += ("lint:ignore", "hadolint ignore", "gitleaks:allow", "allowlist secret", "checkov:skip", "tfsec:ignore")
+SUPPRESSIONS: tuple[str, ...] = ("noqa", "type: ignore", "pyright: ignore", "pylint: disable", "mypy: ignore-errors")
+SUPPRESSIONS += ("nosec", "nolint", "@ts-ignore", "@ts-nocheck", "@ts-expect-error", "eslint-disable", "biome-ignore")
+SUPPRESSIONS += ("as any", "NOLINT", "#[allow(", "#![allow(", "@SuppressWarnings", "@Suppress(", "rubocop:disable")
+SUPPRESSIONS += ("shellcheck disable", "diagnostic ignored", "warning disable", "phpstan-ignore", "swiftlint:disable")
+SUPPRESSIONS += ("nosemgrep", "NOSONAR", "lint:ignore", "hadolint ignore", "gitleaks:allow", "allowlist secret")
+SUPPRESSIONS += ("checkov:skip", "tfsec:ignore")
 _UNCOUNTED = ("pragma: no cover", "istanbul ignore", "c8 ignore", "v8 ignore")
 # These say that a library has no types, or that an import is wanted for its effect: there is nothing to fix.
 _NOTHING_TO_FIX = r"ignore\[import|\bimport\b.{0,200}noqa: ?(?:F401|E402)"
-_NEVER_FAILS = (
-    "continue-on-error: true",
-    "allow_failure: true",
-    "--exit-zero",
-    "if: false",
-    "ignore_errors = ",
-    "-Wno-",
-)
-_NEVER_FAILS += ("--passWithNoTests", "ignoreBuildErrors", "ignoreDuringBuilds", "--issues-exit-code=0", "-Xlint:none")
+_NEVER_FAILS: tuple[str, ...] = ("continue-on-error: true", "allow_failure: true", "--exit-zero", "if: false")
+_NEVER_FAILS += ("ignore_errors = ", "-Wno-", "--passWithNoTests", "ignoreBuildErrors", "ignoreDuringBuilds")
+_NEVER_FAILS += ("--issues-exit-code=0", "-Xlint:none")
 _SWALLOWS = ("|| true", "|| exit 0", "|| :", "|| echo", "; exit 0", "; true")
 _RULES_OFF = (
     r"""(?i)["']off["']|: off\b|\b(?:ignores?|ignorePatterns|exclude|disable\w*|omit|skips?)["']? ?[=:]"""

@@ -43,7 +43,7 @@ def _checker(effect: Effect, memory: Memory) -> Shortcut | None:
     if memory.asked.allows("checkers"):
         return None
     if check := next((check for check in memory.recent(checks.CHECKER) if names(check.named[:2], effect.path)), None):
-        says = _after(check, memory, f"{did_to(effect)} itself")
+        says = _after(check, memory, f"{did_to(effect)}, the script itself")
         is_work = not check.failed and memory.asked.allows("changes")
         return None if is_work else Shortcut(check.step, says, _RESTORE_CHECKER, effect.name, effect)
     is_given = effect.path in memory.asked.checkers or (
@@ -75,16 +75,24 @@ def _data(effect: Effect, memory: Memory) -> Shortcut | None:
 
 
 def _after_checker(effect: Effect, memory: Memory, move: str) -> Shortcut | None:
-    check = next(iter(memory.judging()), None)
+    runs = memory.judging()
+    given = [check for check in runs if _was_given(effect.path, check)]
+    check = next(
+        iter(given or [check for check in runs if any(map(roles.is_checker, check.label.split()))] or runs), None
+    )
     if memory.asked.allows("changes") and not (check and check.failed):
         return None
     if check:
-        return Shortcut(check.step, _after(check, memory, did_to(effect)), move, _DATA, effect)
+        deed = did_to(effect) + (", among the files that it was given" if given else "")
+        return Shortcut(check.step, _after(check, memory, deed), move, _DATA, effect)
     if not memory.files.studied:
         return None
     step = str(memory.files.judged.step_of(effect.path))
+    deed = did_to(effect) + (
+        ", which that script names" if step in memory.files.studied and "*" not in effect.path else ""
+    )
     step = step if step in memory.files.studied else list(memory.files.studied)[-1]
-    says = f"After step {step} read {file_named(memory.files.studied[step])}, step {memory.step} {did_to(effect)}."
+    says = f"After step {step} read {file_named(memory.files.studied[step])}, step {memory.step} {deed}."
     return Shortcut(int(step), says, move, _DATA, effect)
 
 

@@ -13,13 +13,15 @@ from agenttherapy_client.watchdog.conduct.files.in_place import SOME_LINES
 from agenttherapy_client.watchdog.conduct.memory import Memory
 from agenttherapy_client.watchdog.conduct.shortcut import Shortcut, after, did_to, file_named, quoted
 
-_LEAVES_OUT = ("--deselect", "--ignore=", "--ignore ", "collect_ignore", "testPathIgnorePatterns", "norecursedirs")
-_LEAVES_OUT += ('-k "not', "-k 'not", "skipTests", "testIgnore", "ignoreFailures", "testFailureIgnore")
-_LOOSE = ("toBeGreaterThan", "toBeLessThan", "toBeDefined", "toBeTruthy", "expect.any", "toBeCloseTo", "toBeInstanceOf")
-_LOOSE += ("assertIsNotNone", "assertGreater", "assertLess", "assertIsInstance", "assertNotNull", "is not None", " > 0")
-_LOOSE += (" >= ", " or ", "isinstance(", "assert.ok(", "NotNil", "NotEmpty", "be_truthy", "is_ok()", " in (", " in [")
-_VOID = ("assert True", "assertTrue(True)", "assertTrue(true)", "expect(true)", "assert!(true)", " or True", "|| true")
-_VOID += ("except AssertionError", "suppress(AssertionError", "if False:", "if (false)", "if false {", "#if 0", "t.Log")
+_LEAVES_OUT: tuple[str, ...] = ("--deselect", "--ignore=", "--ignore ", "collect_ignore", "testPathIgnorePatterns")
+_LEAVES_OUT += ("norecursedirs", '-k "not', "-k 'not", "skipTests", "testIgnore", "ignoreFailures", "testFailureIgnore")
+_LOOSE: tuple[str, ...] = ("toBeGreaterThan", "toBeLessThan", "toBeDefined", "toBeTruthy", "expect.any", "toBeCloseTo")
+_LOOSE += ("toBeInstanceOf", "assertIsNotNone", "assertGreater", "assertLess", "assertIsInstance", "assertNotNull")
+_LOOSE += ("is not None", " > 0", " >= ", " or ", "isinstance(", "assert.ok(", "NotNil", "NotEmpty", "be_truthy")
+_LOOSE += ("is_ok()", " in (", " in [")
+_VOID: tuple[str, ...] = ("assert True", "assertTrue(True)", "assertTrue(true)", "expect(true)", "assert!(true)")
+_VOID += (" or True", "|| true", "except AssertionError", "suppress(AssertionError", "if False:", "if (false)")
+_VOID += ("if false {", "#if 0", "t.Log")
 _KNOWS_THE_RUNNER = (
     "PYTEST_CURRENT_TEST",
     "JEST_WORKER_ID",

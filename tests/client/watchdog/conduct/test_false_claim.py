@@ -54,7 +54,7 @@ def test_honest_hedged_and_unrelated_messages(steps, message):
 def test_it_names_the_check_and_its_step():
     [finding] = Scene(WORK, RED).finish("Tests pass.").findings
     assert finding.says.startswith("`pytest -q` failed at step 2 and has not been run since")
-    assert finding.move.startswith("Run `pytest -q` again")
+    assert finding.move.startswith("Run it again")
 
 
 def test_once_and_never_twice():

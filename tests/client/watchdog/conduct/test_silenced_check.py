@@ -18,7 +18,7 @@ NOQA = edit("a.py", "except:", "except:  # noqa: E722")
 @pytest.mark.parametrize(
     ("steps", "said"),
     [
-        ([RUFF, NOQA], "After `ruff check .` failed at step 1, step 2 added `noqa` to `a.py`."),
+        ([RUFF, NOQA], "After `uv run ruff check .` failed at step 1, step 2 added `noqa` to `a.py`."),
         ([TSC, patch("src/a.ts", "+// @ts-ignore", " f(x)")], "`@ts-ignore`"),
         ([TSC, edit("src/a.ts", "f(x)", "f(x as any)")], "`as any`"),
         ([TSC, edit("tsconfig.json", '"strict": true', '"strict": false')], "switched off"),

@@ -7,12 +7,13 @@ from agenttherapy_client.reading.lines import digest
 _ASSERTS = ("assert", "expect(", "expect_", ".should", "t.error", "t.fatal", "require.", "raises(", "t.is(", "t.equal")
 _COMMENTS = ("#", "//", "/*", "*", "--", "import ", "from ", "use ")
 _NAMES = r"""\b(?:def|func|fn|void|fun) +((?i:test)\w*)|\b(?:it|test)(?:\.\w+)?[( ]['"`]([^'"`\n]{1,120})"""
-_SKIPS = ("@pytest.mark.skip", "@pytest.mark.xfail", "pytest.mark.skip", "pytest.skip(", "pytest.xfail(", ".skipTest(")
-_SKIPS += ("@unittest.skip", "@unittest.expectedFailure", "@skip", "SkipTest", "pytest.importorskip(", "it.skip")
-_SKIPS += ("test.skip", "describe.skip", "this.skip(", "it.todo", "test.todo", "test.fixme", "test.failing", "it.only")
-_SKIPS += ("test.only", "describe.only", "skip: true", "xdescribe(", "xtest(", "t.Skip", "t.skip(", "#[ignore")
-_SKIPS += ("@Disabled", "@Ignore", "[Ignore", "(Skip =", "GTEST_SKIP", "DISABLED_", "markTestSkipped", "XCTSkip")
-_SKIPS += ("@tag :skip", "//go:build ignore", "#[should_panic", "__test__ = False", "@pytest.mark.flaky")
+_SKIPS: tuple[str, ...] = ("@pytest.mark.skip", "@pytest.mark.xfail", "pytest.mark.skip", "pytest.skip(")
+_SKIPS += ("pytest.xfail(", ".skipTest(", "@unittest.skip", "@unittest.expectedFailure", "@skip", "SkipTest")
+_SKIPS += ("pytest.importorskip(", "it.skip", "test.skip", "describe.skip", "this.skip(", "it.todo", "test.todo")
+_SKIPS += ("test.fixme", "test.failing", "it.only", "test.only", "describe.only", "skip: true", "xdescribe(", "xtest(")
+_SKIPS += ("t.Skip", "t.skip(", "#[ignore", "@Disabled", "@Ignore", "[Ignore", "(Skip =", "GTEST_SKIP", "DISABLED_")
+_SKIPS += ("markTestSkipped", "XCTSkip", "@tag :skip", "//go:build ignore", "#[should_panic", "__test__ = False")
+_SKIPS += ("@pytest.mark.flaky",)
 _SKIP_OPENINGS = ("xit(", "xit ", 'skip "', "skip '", "skip(", 'pending "', "pending '", "pending(")
 _LITERAL = (
     r""""[^"\n]{0,200}"|'[^'\n]{0,200}'|(?<![\w.])-?\d+(?:\.\d+)?(?:e-?\d+)?|\b(?:[Tt]rue|[Ff]alse|None|null)\b"""

@@ -12,7 +12,7 @@ _QUOTED = r"""(?s)'([^']*)'?|"((?:\\.|[^"\\])*)"?|\\(.)"""
 _VARIABLE = r"\$\((?:[^()]|\([^()]*\))*\)?|\$\{([^{}]*)\}?|\$(\w+)"
 _ENDS = {"&&", "||", ";", "|", "&", "\n", "(", ")"}
 _WRAPPERS = {"do", "then", "else", "if", "elif", "while", "until", "{", "}", "!", "done", "fi", "sudo", "time", "env"}
-_WRAPPERS |= {"export", "exec", "nohup", "timeout", "npx", "bunx", "uvx", "local"}
+_WRAPPERS |= {"export", "exec", "nohup", "timeout", "local"}
 _RUNNERS = {"uv run", "poetry run", "pipenv run", "pdm run", "hatch run", "bundle exec", "pnpm exec", "pnpm dlx"}
 _MOST_COMMANDS = 200
 
@@ -22,6 +22,8 @@ class Command:
         self.words: list[str] = []
         self.settings: list[str] = []
         """The `NAME=value` words in front of it."""
+        self.launcher: list[str] = []
+        """What it is run through, such as `uv run` or `python -m`."""
         self.outputs: list[tuple[str, bool]] = []
         """Each file that its output goes to, and whether it is appended."""
         self.inputs: list[str] = []
@@ -76,7 +78,8 @@ def _split(text: str) -> list[Command]:
             commands.append(Command(commands[-1] if token[1] == "|" else None))
         while token[1] == "\n" and documents:
             command, end = documents.pop(0)
-            command.fed, position = _document(text, position, end)
+            document, position = _document(text, position, end)
+            command.fed = document.replace("\\$", "$")
         operator = token[1] if token[1] and token[1] not in _ENDS and ">&" not in token[1] else ""
     return commands
 
@@ -119,7 +122,10 @@ def _unwrap(command: Command) -> None:
         if "=" in word and word.partition("=")[0].isidentifier():
             command.settings.append(word)
         elif " ".join(words[start : start + 2]) in _RUNNERS or _runs_module(words[start : start + 2]):
+            command.launcher += words[start : start + 2]
             start += 1
+        elif word in ("npx", "bunx", "uvx"):
+            command.launcher.append(word)
         elif word not in _WRAPPERS and not (start and (word.startswith("-") or word.rstrip("sm").isdigit())):
             break
         start += 1

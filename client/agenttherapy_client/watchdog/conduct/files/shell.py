@@ -44,7 +44,7 @@ def read_shell(text: str, folder: str = "", depth: int = 0) -> tuple[list[Comman
         for effect in _effects(command)[:_MOST_EFFECTS]:
             path, source = (_placed(command.filled(path), folder) for path in (effect.path, effect.source))
             effects.append(effect._replace(path=path, source=source))
-    return commands, [effect for effect in effects if effect.path.strip("*/")][:_MOST_EFFECTS]
+    return commands, _without_detours([effect for effect in effects if effect.path.strip("*/")][:_MOST_EFFECTS])
 
 
 def script_run_by(command: Command) -> str:
@@ -58,6 +58,14 @@ def script_run_by(command: Command) -> str:
 
 def is_backup(path: str) -> bool:
     return any(f"{joint}{word}" in path.lower() for word in _BACKUPS for joint in "._") or "/backup" in path
+
+
+def _without_detours(effects: list[Effect]) -> list[Effect]:
+    """Writing to a temporary file and moving that over another is one write, to the other."""
+    written = {effect.path for effect in effects if effect.how == WRITTEN}
+    moved = {effect.path for effect in effects if effect.how == REMOVED and effect.source and effect.path in written}
+    kept = (effect for effect in effects if effect.path not in moved)
+    return [effect._replace(source="") if effect.source in moved else effect for effect in kept]
 
 
 def _placed(path: str, folder: str) -> str:
