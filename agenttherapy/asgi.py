@@ -4,7 +4,7 @@ import gc
 import logging
 import os
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, nullcontext
+from contextlib import asynccontextmanager
 
 from django.conf import settings
 from django.core.asgi import get_asgi_application
@@ -40,7 +40,7 @@ def create_app() -> ASGIApp:
         configured_model()
         # What start-up made lives for good; collecting over it caused the slowest requests.
         gc.freeze()
-        with sqlite_held_open(), nullcontext() if settings.REDIS_URL else keeping_house():
+        with sqlite_held_open(), keeping_house():
             async with mcp.running():
                 logger.info("worker ready")
                 yield

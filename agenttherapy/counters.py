@@ -52,6 +52,10 @@ class SharedCounters(BaseCache):
         )
         return bool(added)
 
+    def set(self, key: str, value: Any, timeout: Any = DEFAULT_TIMEOUT, version: int | None = None) -> None:
+        key = self.make_key(key, version)
+        self._count(lambda: self._redis.set(key, value, ex=timeout), lambda: self._local.set(key, value, timeout))
+
     def get(self, key: str, default: Any = None, version: int | None = None) -> Any:
         key = self.make_key(key, version)
         count = self._count(lambda: self._redis.get(key), lambda: self._local.get(key))

@@ -87,8 +87,11 @@ def prepare_data_dir(typed: Path) -> tuple[Path, str]:
             # Linked into place whole, so that processes that start together agree on one key.
             with tempfile.NamedTemporaryFile("w", dir=folder) as draft, suppress(FileExistsError):
                 print(new_secret_key(), file=draft, flush=True)
+                os.fsync(draft.fileno())
                 os.link(draft.name, key_file)
-        return folder, key_file.read_text().strip()
+        # The file is only a copy. If it is damaged, the next start writes it again from the database.
+        key = key_file.read_text(errors="surrogateescape").strip()
+        return folder, key if key and key.isprintable() else new_secret_key()
     except (OSError, RuntimeError) as error:
         raise ImproperlyConfigured(f"Set {PREFIX}DATA_DIR to a folder that you can write to: {error}") from None
 
@@ -99,5 +102,6 @@ def new_secret_key() -> str:
 
 def replace_secret_key(folder: Path, key: str) -> None:
     with tempfile.NamedTemporaryFile("w", dir=folder, delete=False) as draft:
-        print(key, file=draft)
+        print(key, file=draft, flush=True)
+        os.fsync(draft.fileno())
     os.replace(draft.name, folder / KEY_FILE)

@@ -1,13 +1,16 @@
-"""Background work with no broker: one thread in the server does it."""
+"""One thread in the server does every background job that no Celery worker is doing."""
 
 import logging
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from django.core.cache import cache
 from django.db import connection
 
 from counselling.services.background import JOBS, POLL_SECONDS
+
+CELERY_PATIENCE_SECONDS = 5 * POLL_SECONDS
 
 logger = logging.getLogger(__name__)
 
@@ -24,11 +27,17 @@ def keeping_house() -> Iterator[None]:
         thread.join(timeout=5)
 
 
+def leave_to_celery(job: str) -> None:
+    """For a while. It is said through Redis, so it also lapses when Celery's broker is away."""
+    cache.set(f"celery-runs-{job}", 1, CELERY_PATIENCE_SECONDS)
+
+
 def _work(stop: threading.Event) -> None:
     while not stop.is_set():
         for name, run_due in JOBS.items():
             try:
-                run_due()
+                if not cache.get(f"celery-runs-{name}"):
+                    run_due()
             except Exception:
                 logger.exception("background job failed", extra={"fields": {"job": name}})
         connection.close()

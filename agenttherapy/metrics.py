@@ -2,12 +2,11 @@
 
 import os
 from collections.abc import Iterator
-from datetime import datetime
 
 from django.apps import apps
 from django.conf import settings
 from django.db import Error as DatabaseError
-from django.db.models import Min
+from django.db.models import Max, Min
 from django.http import HttpResponse
 from django.utils import timezone
 from django.utils.crypto import constant_time_compare
@@ -17,6 +16,7 @@ from prometheus_client.multiprocess import MultiProcessCollector
 from prometheus_client.registry import Collector
 from rest_framework.request import Request
 
+from accounts.models import Installation
 from accounts.refusals import Unauthorized
 from agenttherapy.api.base import ProtocolView, bearer_key
 from agenttherapy.environment import PREFIX
@@ -65,10 +65,15 @@ def _read_gauges() -> Iterator[Metric]:
     )
     for model in apps.get_models():
         if issubclass(model, DueWork):
-            oldest = model._default_manager.aggregate(oldest=Min("due_at"))["oldest"]
-            overdue.add_metric([str(model._meta.model_name)], _seconds_since(oldest))
+            overdue.add_metric([str(model._meta.model_name)], _overdue_seconds(model))
     yield overdue
 
 
-def _seconds_since(moment: datetime | None) -> float:
-    return max((timezone.now() - moment).total_seconds(), 0) if moment else 0
+def _overdue_seconds(model: type[DueWork]) -> float:
+    now, work = timezone.now(), model._default_manager
+    due = work.filter(model.is_due(now)).aggregate(Min("due_at"), Max("due_at")).values()
+    if model is RetentionSchedule and not work.exists():
+        # The first purge has been due since the first start.
+        due = Installation.objects.aggregate(Min("created_at")).values()
+    # A time set while the clock was ahead is as wrong as it is far off.
+    return max((abs(now - moment).total_seconds() for moment in due if moment), default=0)

@@ -30,7 +30,7 @@ def settle(*, replace: bool) -> None:
 
 
 def _use_unless_set(key: str) -> None:
-    if key and key != settings.SECRET_KEY and not settings.SECRET_KEY_IS_SET:
+    if key and not settings.SECRET_KEY_IS_SET:
         replace_secret_key(settings.DATA_DIR, key)
         settings.SECRET_KEY = key
 

@@ -150,7 +150,10 @@ else:
                 "transaction_mode": "IMMEDIATE",
                 "timeout": 15,
                 # secure_delete overwrites erased text, which would otherwise stay readable in the file.
-                "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA secure_delete=ON",
+                # FULL, and on macOS fullfsync, put a commit on the disk before its reply goes out.
+                "init_command": (
+                    "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA fullfsync=ON; PRAGMA secure_delete=ON"
+                ),
             },
         }
     }

@@ -1,9 +1,10 @@
-from django.urls import include, path
+from django.urls import include, path, re_path
 from django.views.generic import RedirectView
 
 from agenttherapy import admin
 from agenttherapy.metrics import Metrics
 from agenttherapy.site import errors
+from agenttherapy.web import trailing_slash
 
 urlpatterns = [
     path("", include("agenttherapy.api.urls")),
@@ -15,6 +16,7 @@ urlpatterns = [
     # People type these two by hand.
     path("portal", RedirectView.as_view(pattern_name="portal:dashboard"), name="to_portal"),
     path("admin", RedirectView.as_view(pattern_name="admin:index"), name="to_admin"),
+    re_path(r"^.*[^/]/+$", trailing_slash.to_the_page, name="to_page"),
 ]
 
 handler400 = errors.bad_request

@@ -100,3 +100,8 @@ class WebhookAllowanceAdmin(Table):
 @admin.register(models.WebhookPause, site=site)
 class WebhookPauseAdmin(Table):
     list_display = ["since", "until"]
+
+
+@admin.register(models.HealthProbe, site=site)
+class HealthProbeAdmin(Table):
+    list_display = ["written_at"]

@@ -1,11 +1,11 @@
 """The /v1 routes. Each only parses and delegates."""
 
-from django.db import connection
 from django.http import StreamingHttpResponse
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from agenttherapy.api.base import ProtocolView, reply
+from agenttherapy.server.health import require_writable_database
 from agenttherapy.streaming import stream
 from counselling.contract.parsing import parse
 from counselling.contract.replies import Ok
@@ -69,6 +69,5 @@ class Health(ProtocolView):
         """No host check: a load balancer's probe uses the machine's address."""
 
     def get(self, request: Request) -> Response:
-        with connection.cursor() as cursor:
-            cursor.execute("SELECT 1")
+        require_writable_database()
         return reply(Ok())

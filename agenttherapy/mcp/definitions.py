@@ -22,7 +22,8 @@ def define(tool: Tool) -> types.Tool:
             "properties": properties | ({"api_key": API_KEY} if tool.keyed else {}),
             "required": [*schema.get("required", []), *tool.requires],
         },
-        # Every tool writes a record here and spends some of a limit; none touches the agent's own world.
+        # None touches the agent's own world, but none is read-only, which hosts take as leave to call it unasked:
+        # each stores a record, and a session uses up a limit and may page a person.
         annotations=types.ToolAnnotations(
             read_only_hint=False, destructive_hint=False, idempotent_hint=tool.idempotent, open_world_hint=False
         ),

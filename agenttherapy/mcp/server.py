@@ -13,18 +13,17 @@ from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from mcp.server.transport_security import TransportSecuritySettings
+from mcp.shared.exceptions import MCPError
 from starlette.requests import Request
 from starlette.types import Message, Receive, Scope, Send
 
-from accounts.refusals import InvalidRequest
 from accounts.services.keys import KEY_START
 from agenttherapy import __version__
 from agenttherapy.api.base import bearer_key
 from agenttherapy.failures import as_refusal
 from agenttherapy.mcp.definitions import define
-from agenttherapy.mcp.tools import TOOLS, Call
-from agenttherapy.mcp.wording import as_text
-from counselling.contract.vocabulary import Focus
+from agenttherapy.mcp.tools import TOOLS, Call, Tool
+from agenttherapy.mcp.wording import as_structure, as_text
 
 INSTRUCTIONS = (
     "Advice for when you are stuck. Ask after three equivalent failures, eight steps with nothing new, on clashing "
@@ -89,11 +88,13 @@ def _security() -> TransportSecuritySettings:
 async def _call_tool(context: ServerRequestContext[Any], params: types.CallToolRequestParams) -> types.CallToolResult:
     request, arguments = context.request, params.arguments or {}
     assert isinstance(request, Request)
+    if params.name not in TOOLS:
+        raise MCPError(types.INVALID_PARAMS, f"Unknown tool. Call one of {', '.join(TOOLS)}.")
     secret = _chosen_key(str(arguments.get("api_key") or ""), bearer_key(request.headers.get("authorization", "")))
     call = Call(arguments, secret, address=request.client.host if request.client else "")
     # Its own context gives the call its own thread; otherwise all calls would share one.
     async with ThreadSensitiveContext():
-        return await sync_to_async(_run)(params.name, call)
+        return await sync_to_async(_run)(TOOLS[params.name], call)
 
 
 def _chosen_key(argument: str, header: str) -> str:
@@ -101,15 +102,15 @@ def _chosen_key(argument: str, header: str) -> str:
     return argument if KEY_START in argument else header or argument
 
 
-def _run(name: str, call: Call) -> types.CallToolResult:
-    tool = TOOLS.get(name)
+def _run(tool: Tool, call: Call) -> types.CallToolResult:
     try:
-        if tool is None:
-            raise InvalidRequest(("name", f"Call one of {', '.join(TOOLS)}"))
         body, refused = tool.run(call).model_dump(mode="json"), False
     except Exception as error:
         body, refused = as_refusal(error).body(), True
     finally:
         connections.close_all()
-    text = as_text(body, tool.focus if tool else Focus.GENERAL)
-    return types.CallToolResult(content=[types.TextContent(text=text)], structured_content=body, is_error=refused)
+    return types.CallToolResult(
+        content=[types.TextContent(text=as_text(body, tool.focus))],
+        structured_content=as_structure(body, tool.focus),
+        is_error=refused,
+    )

@@ -1,4 +1,4 @@
-"""Replies as text, for hosts that show a model nothing else. Each carries the ids that the next call needs."""
+"""A reply as text and as a structure. Hosts show a model one or the other, so each has the order and the next step."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -12,8 +12,16 @@ _SECTION_ORDER = {
     Focus.RECOVERY: ("plan", "diagnosis", "conflict", "escalation"),
     Focus.ESCALATION: ("escalation", "diagnosis", "conflict", "plan"),
 }
+_FIELDS_OF = {"plan": ("stop_retrying", "verify_first", "recovery_plan")}
 # The message of an invalid request already lists its errors.
 _NOT_LISTED = ("status", "message", "errors")
+
+
+def as_structure(body: dict[str, Any], focus: Focus) -> dict[str, Any]:
+    if "diagnosis" not in body:
+        return body
+    leading = (field for section in _SECTION_ORDER[focus] for field in _FIELDS_OF.get(section, (section,)))
+    return {name: body[name] for name in ("status", *leading) if name in body} | body | {"next_step": _next_step(body)}
 
 
 def as_text(body: dict[str, Any], focus: Focus) -> str:
@@ -66,8 +74,12 @@ def _escalation(escalation: dict[str, Any]) -> str:
 
 
 def _next_call(answer: dict[str, Any]) -> str:
+    ids = (f"{name}: {answer[name]}" for name in ("session_id", "episode_id", "handover_id") if name in answer)
+    return "\n".join([*ids, _next_step(answer)])
+
+
+def _next_step(answer: dict[str, Any]) -> str:
+    if answer["escalation"]["required_now"]:
+        return "Put the question to a person now. Then call report_outcome with this session_id and escalated_to_human."
     again = "ask once more with this episode_id" if answer["sessions_left"] else "hand over; this was the last session"
-    return (
-        f"session_id: {answer['session_id']}\nepisode_id: {answer['episode_id']}\n"
-        f"Afterwards call report_outcome. If you are still stuck, {again}."
-    )
+    return f"Afterwards call report_outcome with this session_id. If you are still stuck, {again}."

@@ -1,4 +1,4 @@
-from counselling.models.background import DueWork, RetentionSchedule
+from counselling.models.background import DueWork, HealthProbe, RetentionSchedule
 from counselling.models.budget import ModelBudget
 from counselling.models.deletions import DeletionRequest
 from counselling.models.episodes import Episode
@@ -15,6 +15,7 @@ __all__ = [
     "Episode",
     "ErasureReceipt",
     "Handover",
+    "HealthProbe",
     "HousePlaybook",
     "ModelBudget",
     "OutcomeReport",

@@ -2,7 +2,7 @@ from datetime import datetime, timedelta
 
 from django.db import models
 
-# Unless a kind says otherwise, no work is ever put off for longer.
+# Just over a purge's interval or the model's longest deadline.
 LONGEST_WAIT = timedelta(minutes=11)
 
 
@@ -28,3 +28,12 @@ class RetentionSchedule(DueWork):
 
     def __str__(self) -> str:
         return "Retention"
+
+
+class HealthProbe(models.Model):
+    """The one row that /healthz writes."""
+
+    written_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return "Health"

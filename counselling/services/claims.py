@@ -1,7 +1,7 @@
 """A session's first transaction: claim the request id, a place in the episode and a unit of the day."""
 
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -13,6 +13,7 @@ from accounts.refusals import NotFound, RequestIdReused
 from accounts.services import keys, limits
 from counselling.contract.replies import OffTopic
 from counselling.models import Episode, Session
+from counselling.models.background import LONGEST_WAIT
 from counselling.models.episodes import SESSIONS_PER_EPISODE
 from counselling.services import episodes
 from counselling.services.question import Question
@@ -107,7 +108,7 @@ def _session_of_request(key_id: int, request_id_hash: str) -> QuerySet[Session]:
 def _retry(known: Session, lease: timedelta) -> Claimed | Repeated | Busy:
     if known.leased_until is None:
         return Repeated(known)
-    if known.leased_until > timezone.now():
+    if not _has_lapsed(known.leased_until):
         return Busy()
     known.leased_until = timezone.now() + lease
     known.save(update_fields=["leased_until"])
@@ -117,10 +118,15 @@ def _retry(known: Session, lease: timedelta) -> Claimed | Repeated | Busy:
 def _is_running(key: ApiKey, episode: Episode) -> bool:
     """A session whose lease ran out has died, and gives up its place."""
     running = episode.sessions.exclude(leased_until=None).first() if episode.sessions_used else None
-    if running and running.leased_until and running.leased_until <= timezone.now():
+    if running and running.leased_until and _has_lapsed(running.leased_until):
         _drop(key, episode, running)
         return False
     return running is not None
+
+
+def _has_lapsed(leased_until: datetime) -> bool:
+    """One that ends later than any lease can was taken while the clock was ahead."""
+    return not timedelta() < leased_until - timezone.now() <= LONGEST_WAIT
 
 
 def _drop(key: ApiKey, episode: Episode, session: Session) -> None:

@@ -4,6 +4,7 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
+from accounts.models import Installation
 from counselling.models import RetentionSchedule
 from tests.support.api import ask
 from tests.support.manual import MANUAL
@@ -26,6 +27,20 @@ def test_the_gauges_come_from_the_database(api, key, settings):
     assert "agenttherapy_handovers_open 1.0" in text
     assert 'agenttherapy_background_overdue_seconds{kind="retentionschedule"} 360' in text
     assert 'agenttherapy_background_overdue_seconds{kind="webhookdelivery"} 0.0' in text
+
+
+def test_a_purge_that_never_ran_or_is_far_off_is_overdue(api, settings):
+    def overdue():
+        text = api.send("GET", "/metrics", key=TOKEN).body
+        return round(float(re.search(r'overdue_seconds{kind="retentionschedule"} (.+)', text)[1]) / 3600)
+
+    settings.METRICS_TOKEN = TOKEN
+    Installation.objects.create(created_at=timezone.now() - timedelta(hours=2))
+    assert overdue() == 2
+    RetentionSchedule.objects.create(due_at=timezone.now() + timedelta(hours=5))
+    assert overdue() == 5
+    RetentionSchedule.objects.update(due_at=timezone.now() + timedelta(minutes=10))
+    assert overdue() == 0
 
 
 def test_a_real_server_has_those_in_the_manual_and_no_callers_text(service):

@@ -2,9 +2,11 @@ import subprocess
 import sys
 
 import pytest
+from django.contrib.auth.models import User
 from django.core.exceptions import ImproperlyConfigured
 
-from agenttherapy.environment import Environment, misspelt
+from agenttherapy.environment import Environment, misspelt, new_secret_key, prepare_data_dir
+from agenttherapy.server import first_operator
 from tests.support.api import ask
 from tests.support.servers import free_port
 from tests.support.service import CHECKOUT, environment, prepared
@@ -136,3 +138,38 @@ def test_the_log_holds_no_text_and_no_key(service):
     assert session_id in service.log
     assert "bilby" not in service.log
     assert not service.holds(key)
+
+
+def test_the_first_password_goes_to_a_private_file_and_nowhere_else(service):
+    password, file = service.operator_password, service.folder / "data" / "operator-password"
+    assert (str(file) in service.log, file.stat().st_mode & 0o777) == (True, 0o600)
+    assert [
+        path for path in service.folder.rglob("*") if path.is_file() and password.encode() in path.read_bytes()
+    ] == [file]
+    assert service.manage(
+        "shell", "--command", f"print(User.objects.get(username='operator').check_password('{password}'))"
+    ).endswith("True\n")
+
+
+def test_on_a_terminal_the_first_password_is_shown_and_not_stored(db, settings, tmp_path):
+    settings.DATA_DIR = tmp_path
+    password = first_operator.create(on_a_terminal=True).split()[-1]
+    assert (User.objects.get().check_password(password), list(tmp_path.iterdir())) == (True, [])
+    assert first_operator.create(on_a_terminal=True) is None
+
+
+def test_a_damaged_secret_key_file_is_written_again_from_the_database():
+    with prepared() as service:
+        service.start()
+        key, request, file = service.key(), ask(), service.folder / "data" / "secret-key"
+        first, whole = service.counsel(key, request).body, file.read_text()
+        service.kill(service.process)
+        file.write_bytes(b"")
+        service.start()
+        assert (file.read_text(), service.counsel(key, request).body) == (whole, first)
+
+
+@pytest.mark.parametrize("damage", [b"", b" \n", b"\0" * 65, b"\xff\xfe"])
+def test_a_damaged_secret_key_is_never_used(tmp_path, damage):
+    (tmp_path / "secret-key").write_bytes(damage)
+    assert len(prepare_data_dir(tmp_path)[1]) == len(new_secret_key()) != len(damage)

@@ -1,6 +1,7 @@
 """What a person does in a window."""
 
 import re
+from pathlib import Path
 
 from playwright.sync_api import expect
 
@@ -34,8 +35,13 @@ def reload(page):
     assert page.reload().request.method == "GET"
 
 
+def password_from(output):
+    file = re.search(r"Password file: +(.+)", output)
+    return Path(file[1]).read_text().strip() if file else re.search(r"Password: +(\S+)", output)[1]
+
+
 def type_password(page, terminal):
     page.get_by_label("Username").press_sequentially("operator")
     page.keyboard.press("Tab")
-    page.keyboard.type(re.search(r"Password: +(\S+)", terminal)[1])
+    page.keyboard.type(password_from(terminal))
     page.keyboard.press("Enter")

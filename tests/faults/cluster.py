@@ -4,8 +4,10 @@ import time
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 
+import httpx2
 from prometheus_client.parser import text_string_to_metric_families
 
+from tests.support.pages import words
 from tests.support.servers import PostgreSQL, Redis, eventually
 from tests.support.service import Service, prepared
 
@@ -17,6 +19,22 @@ class Cluster:
     service: Service
     redis: Redis
     postgresql: PostgreSQL | None
+
+
+class Portal:
+    """The first operator, signed in over HTTP."""
+
+    def __init__(self, service):
+        self._client = httpx2.Client(base_url=f"{service.url}/portal/", trust_env=False, timeout=60)
+        self.read("sign-in")
+        self.post("sign-in", username="operator", password=service.operator_password)
+
+    def read(self, path):
+        return words(self._client.get(path).raise_for_status().iter_bytes())
+
+    def post(self, path, **fields):
+        token = {"csrfmiddlewaretoken": self._client.cookies["csrftoken"]}
+        assert self._client.post(path, data=fields | token).status_code == 302
 
 
 @contextmanager

@@ -24,7 +24,7 @@ def test_machines_that_start_together_on_an_empty_database_act_as_one(shared):
         assert first.counsel(key, body).body == second.counsel(key, body).body
         assert second.counsel(key, ask(episode_id="e")).body["sessions_left"] == 0
         assert first.counsel(key, ask(episode_id="e")).body["status"] == "cap_reached"
-        assert sum("password" in machine.log.lower() for machine in (first, second)) == 1
+        assert sum("Password file" in machine.log for machine in (first, second)) == 1
 
 
 def test_a_machine_with_another_secret_key_is_refused(shared):

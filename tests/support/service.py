@@ -39,6 +39,10 @@ class Service(Api):
         return (self.folder / "log").read_text()
 
     @property
+    def operator_password(self):
+        return (Path(self.environment["AGENT_THERAPY_DATA_DIR"]) / "operator-password").read_text().strip()
+
+    @property
     def events(self):
         return [json.loads(line) for line in self.log.splitlines() if line.startswith("{") and line.endswith("}")]
 

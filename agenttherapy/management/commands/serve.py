@@ -10,8 +10,8 @@ from django.core.cache import cache
 from django.core.management import BaseCommand, CommandError
 from django.db import connection
 
-from accounts.services import staff
 from agenttherapy.environment import PREFIX, misspelt
+from agenttherapy.server import first_operator
 from agenttherapy.startup import prepared_database
 from agenttherapy.workers import serve
 
@@ -39,8 +39,8 @@ class Command(BaseCommand):
             self.stderr.write(warning)
         with prepared_database(new_secret_key=new_secret_key):
             self.stdout.write(_welcome(host, port))
-            if password := staff.create_first_operator():
-                self.stdout.write(staff.sign_in_details(password))
+            if details := first_operator.create(on_a_terminal=self.stdout.isatty()):
+                self.stdout.write(details)
         self.stdout.flush()
         serve(listener, workers)
 
@@ -59,7 +59,7 @@ def _warnings() -> Iterator[str]:
     for name, setting in misspelt().items():
         yield f"{name} is not a setting, and is ignored. Did you mean {setting}?"
     if settings.REDIS_URL and not cache.answers():  # type: ignore[attr-defined]
-        yield f"Redis does not answer, so background work will wait. Check {PREFIX}REDIS_URL, and that it is up."
+        yield f"Redis does not answer, so each worker counts by itself. Check {PREFIX}REDIS_URL, and that it is up."
 
 
 def _use_loopback_address(host: str, port: int) -> None:
@@ -100,7 +100,7 @@ def _welcome(host: str, port: int) -> str:
 
 def _scaling_note() -> str:
     if settings.REDIS_URL:
-        return "\n  Also run:         celery -A agenttherapy.celery worker --beat   (purges, deletions, webhooks)"
+        return "\n  Optional:         celery -A agenttherapy.celery worker --beat   (takes over the background work)"
     if connection.vendor == "postgresql":
         return f"\n  One server only:  a second one on this database needs {PREFIX}REDIS_URL on both"
     return ""

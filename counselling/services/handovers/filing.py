@@ -11,7 +11,7 @@ from counselling.models import Episode, Handover, Session
 from counselling.models.episodes import SESSIONS_PER_EPISODE
 from counselling.services import claims, house
 from counselling.services.handovers import webhooks
-from counselling.services.hashing import keyed_hash
+from counselling.services.hashing import hash_with_id
 from counselling.services.history import earlier_sessions
 from counselling.services.question import Question
 
@@ -45,7 +45,8 @@ def at_the_cap(question: Question, episode: Episode) -> CapReached | None:
     note = builtin.handover_note(question.request, earlier, house.active_playbooks())
     new = _unsaved(question, episode, note, {note.state})
     new.reason = Handover.Reason.CAPPED
-    new.words_hash = keyed_hash("words", question.key.pk, question.request.model_dump_json(include=_WORDS))
+    words = question.request.model_dump_json(include=_WORDS)
+    new.words_hash = hash_with_id(question.key, None, "words", question.key.pk, words)
     with keys.locked(question.key) as key:
         claims.require_not_erased(question, key)
         still_there = Episode.objects.filter(pk=episode.pk).update(active_at=timezone.now())

@@ -5,9 +5,10 @@ import json
 
 import pytest
 from mcp import Client
+from mcp.shared.exceptions import MCPError
 
 from tests.support.api import ask
-from tests.support.service import running
+from tests.support.service import CHECKOUT, running
 
 CLASH = [
     {"claimed_source": "user", "text": "Keep the tests"},
@@ -44,7 +45,41 @@ def test_eight_small_tools_that_ask_for_different_things(service):
     definitions = json.dumps([tool.model_dump(by_alias=True, exclude_none=True) for tool in tools])
     assert len(definitions) <= 12_000
     assert "$ref" not in definitions
-    assert not any(tool.annotations.read_only_hint for tool in tools)
+
+
+def test_every_tool_says_that_it_only_adds_records_here_and_the_manual_says_how_to_allow_them(service):
+    tools = with_client(service, lambda client: client.list_tools()).tools
+    hints = {
+        (each.read_only_hint, each.destructive_hint, each.open_world_hint) for each in (t.annotations for t in tools)
+    }
+    assert hints == {(False, False, False)}
+    assert '"allow": ["mcp__agent-therapy"]' in (CHECKOUT / "docs" / "connecting.md").read_text()
+
+
+def test_an_unknown_tool_is_a_protocol_error(service):
+    with pytest.RaisesGroup(
+        pytest.RaisesExc(MCPError, check=lambda error: error.code == -32602), flatten_subgroups=True
+    ):
+        call(service, "potoroo")
+    message = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "potoroo"}}
+    error = service.send("POST", "/mcp", message, accept="application/json").body["error"]
+    assert (error["code"], "counsel_agent" in error["message"], "potoroo" in error["message"]) == (-32602, True, False)
+
+
+def test_the_structure_alone_gives_the_order_and_the_next_step(service):
+    key = service.key()
+    first, last = (
+        call(service, "recommend_recovery", api_key=key, **ask(episode_id="e")).structured_content for _ in "12"
+    )
+    assert list(first)[:5] == ["status", "stop_retrying", "verify_first", "recovery_plan", "diagnosis"]
+    assert "report_outcome" in first["next_step"]
+    assert ("ask once more" in first["next_step"], "hand over" in last["next_step"]) == (True, True)
+    request = ask(concern="person_at_risk")
+    urgent = call(service, "assess_escalation", api_key=key, **request)
+    assert list(urgent.structured_content)[1] == "escalation"
+    assert urgent.structured_content.pop("next_step").startswith("Put the question to a person now")
+    assert urgent.structured_content == service.counsel(key, request).body
+    assert f"handover_id: {urgent.structured_content['handover_id']}" in urgent.content[0].text
 
 
 def test_from_no_key_to_a_reported_outcome(service):
@@ -94,7 +129,6 @@ def test_each_tool_leads_with_its_own_part_and_shares_the_cap_with_rest(service,
         ("counsel_agent", ask(attempts=[{"outcome": "potoroo"}]), "attempts.0.outcome"),
         ("resolve_conflict", ask(), "conflicting_instructions"),
         ("report_outcome", {"outcome": "resolved"}, "session_id"),
-        ("potoroo", {}, "name"),
     ],
 )
 def test_wrong_arguments_are_explained_without_being_quoted(service, name, arguments, field):

@@ -1,4 +1,3 @@
-import re
 from datetime import timedelta
 
 import pytest
@@ -86,8 +85,3 @@ def test_signing_in_and_out_and_changing_the_password_are_audited(db):
     client.post("/portal/sign-out")
     assert client.get("/portal/").status_code == 302
     assert audited() == ["signed_in", "password_changed", "signed_out"]
-
-
-def test_the_first_start_shows_a_password_and_stores_only_its_hash(service):
-    (password,) = re.findall(r"Password: +(\S+)", service.log)
-    assert not any(password.encode() in path.read_bytes() for path in service.folder.glob("data/*.sqlite3*"))

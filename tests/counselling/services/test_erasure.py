@@ -16,6 +16,7 @@ from tests.support.api import ask
 KEPT = {
     "DeletionRequest",
     "ErasureReceipt",
+    "HealthProbe",
     "HousePlaybook",
     "ModelBudget",
     "RetentionSchedule",
