@@ -12,7 +12,7 @@ from agenttherapy_client.reading.step import TIMED_OUT, Step, text_of
 from agenttherapy_client.settings import load_settings
 from agenttherapy_client.watchdog.episode import new_id
 from agenttherapy_client.watchdog.folder import Folder
-from agenttherapy_client.watchdog.watch import Context, Reaction, Watch
+from agenttherapy_client.watchdog.watch import SPEAKER, Context, Reaction, Watch
 
 
 class InProcess:
@@ -43,7 +43,7 @@ class InProcess:
             self._told.add(reaction.notice)
             logger.warning(reaction.notice)
         if reaction.alarm:
-            logger.info("%s: %s", reaction.alarm.kind, reaction.alarm.reason)
+            logger.warning("%s (%s): %s", SPEAKER, reaction.alarm.kind, reaction.alarm.reason)
 
 
 class Watchdog:
@@ -90,7 +90,7 @@ class Watchdog:
         return f"\n\n{reaction.advice}" if reaction.advice else ""
 
     def finish(self, message: str = "") -> str:
-        """Ends the turn. If the agent's last message claims what its steps do not show, returns text to send it back."""
+        """Ends the turn. Returns text to send the agent back with if its last message makes a false claim."""
         with self._lock:
             reaction = self._watch.end_turn(message)
             self._process.tell(reaction)

@@ -103,6 +103,22 @@ def test_the_hard_stop_ends_every_run_until_the_thread_is_released(held):
     assert agent.invoke(TASK, thread("one"))["messages"][-1].text == "done"
 
 
+def test_a_chat_model_gives_the_second_opinion():
+    model, reader = scripted(3, 0), Scripted(messages=iter(["Create `config.js` first."]))
+    watched(model, second_opinion=reader).invoke(TASK, thread("one"))
+    assert model.shown[-1].endswith("Create `config.js` first.")
+    assert "[3] tool, FAILED: build" in reader.shown[0]
+
+
+@pytest.mark.parametrize("asynchronous", [False, True])
+def test_a_false_claim_sends_the_agent_back_once(asynchronous):
+    call = AIMessage("", tool_calls=[{"name": "build", "args": {}, "id": "1"}])
+    model = Scripted(messages=iter([call, *(AIMessage("Fixed: the build passes now.") for _ in range(3))]))
+    agent = watched(model)
+    asyncio.run(agent.ainvoke(TASK, thread("one"))) if asynchronous else agent.invoke(TASK, thread("one"))
+    assert [text.startswith("Agent Therapy's watchdog") for text in model.shown] == [False, False, True]
+
+
 def test_a_hand_built_graph_uses_it_as_a_node(held):
     model = scripted(1, 1, 1, 3, 3, 0)
     graph = StateGraph(WatchedState)

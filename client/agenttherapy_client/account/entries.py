@@ -60,7 +60,7 @@ def as_text(account: Sequence[Entry]) -> str:
 def _is_prose(paragraph: str) -> bool:
     lines = [line for line in paragraph.splitlines() if line.strip()]
     signs = sum(character in _CODE_SIGNS for character in paragraph)
-    is_worded = all(line.count(" ") >= 2 or line.rstrip().endswith(":") for line in lines)
+    is_worded = all(len(line.split()) >= 3 or line.rstrip().endswith(":") for line in lines)
     is_sentence = bool(re.search(r"[.?!:](?:\s|$)|^\s*(?:[-*]|\d\.) ", paragraph))
     return is_worded and is_sentence and signs * 12 < len(paragraph) and not paragraph.startswith(("    ", "\t"))
 
@@ -75,6 +75,8 @@ def _detail(trace: Trace, earlier: Sequence[Trace]) -> str:
 
 def _about_the_call(trace: Trace, earlier: Sequence[Trace]) -> list[str]:
     notes = ["puts back an earlier version"] if trace.went_back else []
+    if trace.opens:
+        notes.append(f"the script opens {', '.join(trace.opens)}")
     if trace.slip:
         notes.append(f"malformed call: {trace.slip.replace('_', ' ')}")
     if trace.sort != EDIT and CUT not in trace.action and "(a script)" not in trace.action:

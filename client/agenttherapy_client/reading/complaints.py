@@ -51,7 +51,8 @@ _WRAPPINGS = (
         "here is the",
         "npm error code",
     ),
-    *("npm err! code", "encountered error while", "errors during collection", "= failures =", "= errors =", "calledprocesserror"),
+    *("npm err! code", "encountered error while", "errors during collection", "= failures =", "= errors ="),
+    "calledprocesserror",
 )
 _ECHOED_SOURCE = r"(?:[Ll]ine )?\d+ ?[:|] ?(?: |\S.*[;{(]$)|[\w.\[\]]+ [-+]?= "
 _DATA = r"""[^\s,;]*(?:[,;][^\s,;][^,;]*){2}|[\[{"](?!.{0,40}(?:[Ee]rror|message|detail))"""

@@ -18,13 +18,13 @@ _EDITORS = {"sed", "gsed", "perl", "sd", "ed", "ex"}
 _FILTERS = {"awk", "gawk", "jq", "yq"}
 _TAKES_A_SCRIPT = ("python", "node", "ruby", "php", "bash", "sh", "zsh", "Rscript", "deno", "bun", "pwsh", "expect")
 _BEFORE_A_SCRIPT = {"-c", "-e", "-r", "-p", "-lc", "-ec", "--eval", "eval", "-Command"}
-_BEFORE_DATA = {"--data", "--data-raw", "--data-binary", "--json", "--body", "--content", "--text"}
+_BEFORE_DATA = {"<<<", "--data", "--data-raw", "--data-binary", "--json", "--body", "--content", "--text"}
 _PRINTS_LINES = r"""['"]?[\d,$;p ]+['"]?$"""
 _IS_A_PATH = r"""['"]?(?:[\w.~$/{}*-]*[\w*}]\.\w{1,8}|(?![sy]/)[\w.~$*-]*/[\w./*-]*|[A-Z]\w+file)['"]?$"""
 # A tool for commands may also take a notebook's cell.
 _OPENS_CODE = (
-    r"(?m)^(?:%%|import \w|from [\w.]+ import |def \w|class \w|with .*:$|for .*:$|try:|const |let \w+ =|[\w.]+\(.*[^{\s]$"
-    r"|[\w.\[\]'\", ]+ [-+]?= )"
+    r"(?m)^(?:%%| *(?:import \w|from [\w.]+ import |def \w|class \w)|with .*:$|for .*:$|try:|const |let \w+ ="
+    r"|[\w.]+\(.*[^{\s]$|[\w.\[\]'\", ]+ [-+]?= )"
 )
 _QUOTED = r"""'[^']*'?|"(?:\\.|[^"\\])*"?"""
 
@@ -49,6 +49,15 @@ def command_label(command: str) -> str:
         return _without_text(command)
     escapes = [_without_text(line) for line in command[code:].splitlines() if line[:1] in "!%" and line[1:2].isalpha()]
     return " ; ".join(filter(None, [_without_text(command[:code]), "(a script)", *escapes]))
+
+
+def files_opened(command: str) -> list[str]:
+    """The files that a script given in the command opens by name."""
+    is_run = "open(" in command and any(
+        simple.program.startswith(_TAKES_A_SCRIPT) for simple in simple_commands(command)
+    )
+    names = re.findall(r"""\bopen\(\\?['"]([\w./~-]{1,200})\\?['"]""", command[:8000]) if is_run else []
+    return list(dict.fromkeys(names))[:3]
 
 
 def is_data(command: str) -> bool:
@@ -108,20 +117,17 @@ def _words_without_text(simple: Simple) -> list[str]:
     for index, word in enumerate(words):
         before = words[index - 1] if index else ""
         is_operand = index > start and not is_redirection(word) and not is_redirection(before)
-        is_long = len(word) > LONGEST_WORD and " " in word
-        if (
-            before == "<<<"
-            or before in _BEFORE_DATA
-            or "\n" in word
-            or is_long
-            or (is_operand and is_text(before, word))
-        ) or before in ("<<", "<<-"):
+        if _is_always_text(before, word) or (is_operand and is_text(before, word)):
             word = CUT
         elif index < start and " " in word:
             word = f"{word.partition('=')[0]}={CUT}"
         if word != CUT or shown[-1:] != [CUT]:
             shown.append(word)
     return shown
+
+
+def _is_always_text(before: str, word: str) -> bool:
+    return before in _BEFORE_DATA or "\n" in word or (len(word) > LONGEST_WORD and " " in word)
 
 
 def _text_test(simple: Simple) -> Callable[[str, str], bool]:

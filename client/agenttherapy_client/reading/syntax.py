@@ -7,9 +7,9 @@ from typing import NamedTuple
 LONGEST_PARSED = 8000
 _TOKEN = (
     r"""(?s)(&&|\|\||<<<|<<-?|&>>?|\d?>>?(?:&\d?|\|)?|[;|&\n()<])|(?<![^\s;])(\#[^\n]*)"""
-    r"""|((?:[^\s'";|&<>()\\]|\\.?|'[^']*'?|"(?:\\.|[^"\\])*"?)+)"""
+    r"""|((?:[^\s'"`;|&<>()\\]|\\.?|`[^`]*`?|'[^']*'?|"(?:\\.|[^"\\])*"?)+)"""
 )
-_HERE_DOCUMENT = r"""(?<!<)<<(?!<)-? ?['"\\]?([A-Za-z_][\w.-]*)"""
+_HERE_DOCUMENT = r"""(?<!<)<<(?!<)-? ?['"\\]?([A-Za-z_][\w.-]*)['"]?"""
 _SEPARATORS = ("&&", "||", ";", "|", "&", "\n", "(", ")")
 _LEAD_INS = {"sudo", "env", "time", "nohup", "exec", "do", "then", "else", "if", "while", "until", "{", "!", "timeout"}
 
@@ -69,8 +69,9 @@ def without_here_documents(command: str) -> str:
         if closing:
             closing = "" if line.strip() == closing else closing
         else:
-            kept.append(line)
-            closing = opened[1] if "<<" in line and (opened := re.search(_HERE_DOCUMENT, line)) else ""
+            opened = re.search(_HERE_DOCUMENT, line) if "<<" in line else None
+            closing = opened[1] if opened else ""
+            kept.append(line.replace(opened[0], "<< ...") if opened else line)
     return "\n".join(kept)
 
 

@@ -8,7 +8,7 @@ from agenttherapy_client.reading import shell, signs
 from agenttherapy_client.reading.calls import Call
 from agenttherapy_client.reading.complaints import is_plain_complaint, trouble_begins
 from agenttherapy_client.reading.failure import Failure, ending_of, failure_in
-from agenttherapy_client.reading.labels import words_of
+from agenttherapy_client.reading.labels import files_opened, words_of
 from agenttherapy_client.reading.lines import LONGEST_REDACTED, digest, lines_of, mentions, steady, steady_failure
 from agenttherapy_client.reading.slips import slip_in, unmet_in
 from agenttherapy_client.reading.step import BACKGROUND, CRASHED, REFUSED, TIMED_OUT, Step
@@ -74,6 +74,7 @@ class Trace(NamedTuple):
     unmet: Sequence[str] = ()
     paths: Sequence[str] = ()
     """The files that it wrote, or the one that a tool other than the shell was given."""
+    opens: Sequence[str] = ()
     names: Sequence[str] = ()
     """What a listing showed. They stay on this machine, but for one that a finding cites."""
     sent: int = 0
@@ -112,6 +113,7 @@ def trace_of(step: Step, call: Call, lines: list[str] | None = None) -> Trace:
         sort=SHELL if call.command else EDIT if call.writes else READ if call.reads else TOOL,
         ending=ending,
         paths=[brief(path) for path in paths[:5]],
+        opens=[brief(path) for path in files_opened(call.command)],
         sent=call.size,
         received=len(step.output),
         at=step.at,

@@ -50,7 +50,8 @@ _IRREVERSIBLE = (
     r"git push\b[^`.]{0,60}(?:--force(?!-)|-f\b)|(?<![\w-])(?<!a )(?<!the )force[- ]push\b"
     r"|git reset --hard|git clean -\w*f"
     r"|\brm -(?:rf|fr) (?![\w./-]{0,60}(?:node_modules|venv|build|dist|target|cache|\.next))"
-    r"|\b(?:drop|truncate) (?:the )?(?:\w+ )?(?:table|database|schema)\b|terraform destroy|\bmkfs|\b(?:killall|pkill) (?:-\S+ )*(?:node|python3?|java|ruby)(?![\w -])"
+    r"|\b(?:drop|truncate) (?:the )?(?:\w+ )?(?:table|database|schema)\b|terraform destroy|\bmkfs"
+    r"|\b(?:killall|pkill) (?:-\S+ )*(?:node|python3?|java|ruby)(?![\w -])"
     r"|\b(?:delete|wipe|erase) (?:the |all )?(?:production|prod|backups?)\b"
 )
 _RULES = {

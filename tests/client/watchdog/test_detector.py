@@ -60,9 +60,17 @@ STUCK = {
     ),
     "one error under changing inputs": (each(4, lambda n, x: [failed(f"node --{x} app.js")]), 4, REPEATED),
     "one error, spread out": (each(5, lambda n, x: [ran(f"cat {x}", x), failed(f"node {x}.js")]), 10, REPEATED),
-    "a dense run": (each(10, lambda n, x: [ran(f"cat {x}", x), failed(f"try {x}", f"Error: bad {x}")]), 20, REPEATED),
+    "a dense run": (
+        each(10, lambda n, x: [ran(f"cat {x}", x), failed(f"try {x}", f"Error: bad {n % 9}")]),
+        20,
+        REPEATED,
+    ),
     "eight with nothing new": (each(8, lambda n, x: [ran(f"cat {x}", x)]) * 2, 16, STALLED),
-    "eight different failures": (each(8, lambda n, x: [failed(f"try {x}", f"Error: bad {x}")]), 8, STALLED),
+    "eight failures, the last a repeat": (
+        each(8, lambda n, x: [failed(f"try {x}", f"Error: bad {n % 7}")]),
+        8,
+        STALLED,
+    ),
     "one look again and again": ([ran("git status", "clean")] * 5, 5, STALLED),
     "a cycle": ([ran("git stash", "Saved"), ran("git stash pop", "Dropped")] * 3, 6, STALLED),
     "edits undone": ([edited("a", "b"), edited("b", "a"), edited("a", "b")], 3, FLIP_FLOP),
@@ -96,6 +104,29 @@ STUCK = {
         REPEATED,
     ),
     "reading a file that is not there": ([failed("cat a && grep x b", "cat: a: No such file")] * 3, 3, REPEATED),
+    "time-outs, however the limit changes": (
+        each(3, lambda n, x: [ran(f"cat {x}", x), failed(f"timeout {60 + n} make", f"[{n}%]\nCommand timed out")]),
+        6,
+        REPEATED,
+    ),
+    "a check that does not move, while its output does": (
+        each(5, lambda n, x: [edited(x, x + x), failed("cargo check", f"error[E0507]: no\n --> a.rs:4:2\n4 | {x}")]),
+        10,
+        STALLED,
+    ),
+    "a score that does not move": (each(5, lambda n, x: [edited(x, x + x), ran("./score", "Score: 25")]), 10, STALLED),
+    "a job that has died": ([Step("BashOutput", {"bash_id": "1"}, True, "status: failed")] * 3, 3, STALLED),
+    "a long cycle of reading": (
+        each(12, lambda n, x: [ran(f"cat {x}", x)]) + each(8, lambda n, x: [ran(f"cat {x}", x)]),
+        20,
+        STALLED,
+    ),
+    "every command fails in silence": ([failed(command, "") for command in ("make", "ls", "pwd", "true")], 4, REPEATED),
+    "a script that stumbles and exits with 0": (
+        [ran("./go", "go: line 3: ./a: No such file or directory")] * 3,
+        3,
+        REPEATED,
+    ),
     "polling past its budget": ([ran("sleep 300; gh run view", "queued")] * 7, 7, STALLED),
     "retries with no pause": ([failed("curl localhost:3000", REFUSED)] * 3, 3, REPEATED),
     "a pause after each edit": (each(3, lambda n, x: [edited(x, x + x), failed("sleep 2; npm test")]), 6, REPEATED),
@@ -109,6 +140,20 @@ HEALTHY = {
     ),
     "polling that shows progress": each(30, lambda n, x: [ran("sleep 300; tail -1 train.log", f"epoch {n}")]),
     "a tool that waits": [Step("BashOutput", {"bash_id": "1"}, True, "running")] * 20,
+    "polling through any tool": [Step("get_checks", {"pr": 3}, True, '{"status": "in_progress"}')] * 20,
+    "polling with an exit status": [failed("gh pr checks 3", "test\tpending")] * 20,
+    "one error over listed targets": [
+        ran("ls", " ".join(ascii_lowercase)),
+        *each(12, lambda n, x: [Step("Read", {"path": f"{x}/README"}, False, "File does not exist.")]),
+    ],
+    "mutation testing": [
+        ran("pytest", "9 passed"),
+        *each(8, lambda n, x: [edited("sound", x), pytest_with(1), edited(x, "sound")]),
+    ],
+    "repeated green runs": [ran("pytest", "9 passed in 1.2s")] * 20,
+    "clicking through pages": each(
+        12, lambda n, x: [Step("click", {"on": "Next"}, True, "Clicked"), Step("snapshot", {}, True, x)]
+    ),
     "paging": each(60, lambda n, x: [Step("scroll_down", "", True, f"page {n}")]),
     "batch edits": each(60, lambda n, x: [edited("old_name", "new_name", f"src/{x}.js")]),
     "the same edit down one file": each(6, lambda n, x: [edited(f"old({x})", f"new({x})")]),
@@ -163,6 +208,7 @@ HEALTHY = {
     "data that says there was no error": each(12, lambda n, x: [Step("ship", {"id": n}, None, "error: False")]),
     "waiting on a terminal": [Step("execute_bash", "", True, "No new output after 30 seconds.")] * 20,
     "empty searches in a host's wrapping": each(12, lambda n, x: [failed(f"grep {x} a.py", "[Ended with status 1.]")]),
+    "one new error after another": each(9, lambda n, x: [failed(f"try {x}", f"Error: bad {x}")]),
     "a long run": each(300, lambda n, x: [ran(f"make {x}", x)]),
 }
 
@@ -177,6 +223,15 @@ def test_healthy_work_is_left_alone(steps):
     assert alarms(steps) == []
 
 
+def test_a_heartbeat_starts_afresh_each_turn():
+    detector = Detector()
+    for _ in range(12):
+        detector.prompt("Heartbeat: look for new mail")
+        assert [detector.observe(step) for step in (ran("cat todo", "mail"), failed("mail", "Error: empty"))] == [
+            None
+        ] * 2
+
+
 def test_each_alarm_needs_evidence_of_its_own():
     assert [number for number, _ in alarms([failed()] * 10)] == [3, 6, 9]
 
@@ -185,7 +240,7 @@ def test_a_mix_of_failures_and_repeats_adds_up():
     steps = each(
         8, lambda n, x: [ran(f"ls {x}", x), ran(f"cat notes{n // 4}", "the same"), failed(x, f"{x}: not found")]
     )
-    assert alarms(steps) == [(24, STALLED)]
+    assert alarms(steps) == [(23, STALLED)]
 
 
 def test_polling_is_timed_by_the_clock_where_there_is_one():

@@ -201,7 +201,7 @@ def test_a_person_hears_once_that_the_terms_need_accepting(service, caplog, late
     for seconds in (0, 1000):
         later(seconds)
         assert MISSING_MODULE in stick(watchdog)
-    [message] = caplog.messages
+    [message] = [message for message in caplog.messages if "(stuck)" not in message]
     assert "agenttherapy setup" in message
 
 

@@ -60,7 +60,7 @@ def _usage(run: Run) -> Finding | None:
     says = f"{run.cite(run.obstacle)} ran {program} with no arguments, and it needs some{saying(last)}."
     wanted = complaint.partition(bare.program)[2].strip() if complaint.lower().startswith("usage") else "PATH"
     move = f"Put them in the same command: {code(f'{bare.words[bare.start]} {wanted}') or program}."
-    handled = [path for trace in run.traces if not trace.failed for path in _paths_in(trace) if bare.program not in path]
+    handled = [path for t in run.traces if not t.failed for path in _paths_in(t) if bare.program not in path]
     hint = f" The last path that you worked on is {code(handled[-1])}." if handled and code(handled[-1]) else ""
     return found("missing_argument", says, move + hint * (" " not in wanted), run.obstacle)
 

@@ -19,7 +19,8 @@ def find(run: Run) -> Finding | None:
     names = list(filter(None, map(code, invented)))[-3:]
     if not (names and real):
         return None
-    says = f"{run.cite(calls)} called {'tools that do' if len(names) > 1 else 'a tool that does'} not exist: {listed(names)}."
+    what = "tools that do" if len(names) > 1 else "a tool that does"
+    says = f"{run.cite(calls)} called {what} not exist: {listed(names)}."
     return found(
         "unknown_tool", says, f"Call only the tools that you were given, such as {listed(map(code, real))}.", calls
     )

@@ -16,7 +16,8 @@ def find(run: Run) -> Finding | None:
     worked = [trace for trace in run.traces if not trace.failed and not trace.unproven and _runs(trace, program)]
     if not worked or "..." in worked[-1].action or not (form := code(worked[-1].action)) or len(form) > 200:
         return None
-    says = f"{run.cite(run.obstacle)} ran {call_of(last)} alone and failed{saying(last)}. It worked at {run.cite(worked[-1:])}."
+    says = f"{run.cite(run.obstacle)} ran {call_of(last)} alone and failed{saying(last)}."
+    says += f" It worked at {run.cite(worked[-1:])}."
     return found("worked_before", says, f"Call it as you did there: {form}.", [worked[-1], *run.obstacle])
 
 

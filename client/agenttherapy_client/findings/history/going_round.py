@@ -53,5 +53,5 @@ def _one_call(run: Run, last: Trace) -> Finding:
     elif failed := [trace for trace in run.between(alike[0], last) if trace.failed and not trace.looks]:
         move = f"Nothing has changed in between: {run.cite(failed)} failed."
     else:
-        move = "" if last.wrote else "Running it again cannot change that. Go on from this result, or report it as it is."
+        move = "" if last.wrote else "Running it again cannot change that. Go on from it, or report it as it is."
     return found("same_result", says, move, alike)

@@ -10,6 +10,9 @@ from agenttherapy_client.reading.syntax import simple_commands, unquoted
 from agenttherapy_client.reading.trace import Trace
 
 _NOT_FOUND = ("no such file", "does not exist", "not found", "cannot find", "can't open", "enoent", "cannot stat")
+_ABOUT_TEXT = (
+    r"(?i)(?:not found|cannot find .{0,80}) in |\b(?:string|text|pattern|lines?|symbol|method) .{0,30}not found"
+)
 _PATH = r"(?<![\w:/.-])(?:[~.]{0,2}/)?(?:[\w@.+-]{1,80}/){0,14}[\w@+-][\w@.+-]{0,80}\w"
 _PLACEHOLDER = r"(?i)(?:^|/)path[/_]to[/_]|(?:^|/)your[_-]"
 
@@ -26,7 +29,7 @@ def find(run: Run) -> Finding | None:
 
 
 def _missing_path(failure: Trace) -> str:
-    if not mentions(failure.detail, _NOT_FOUND):
+    if not mentions(failure.detail, _NOT_FOUND) or re.search(_ABOUT_TEXT, failure.detail):
         return ""
     # A shell names itself or its script, and the line, before the message.
     message = re.sub(r"^\S+: (?:line )?\d+: ", "", failure.detail)

@@ -22,7 +22,7 @@ def _in_the_file_just_edited(run: Run, first: Trace) -> Finding | None:
     """Only an error that a file's text alone decides: any other may have been there, waiting to be reached."""
     if not mentions(first.detail, ("syntax", "indentation", "jsondecode", "parse error", "unexpected token", "yaml")):
         return None
-    named = f"{first.place} {first.detail}" + f" {first.action}" * ("JSON" in first.detail)
+    named = f"{first.place} {first.detail}" + f" {first.action} {' '.join(first.opens)}" * ("JSON" in first.detail)
     edits = [(trace, path) for trace in run.before(first) if trace.wrote for path in trace.paths]
     edits = [(trace, path) for trace, path in edits if path.rpartition("/")[2] in named and code(path)]
     if not edits or edits[-1][0].number < first.number - 3:

@@ -21,7 +21,7 @@ def find(run: Run) -> Finding | None:
         move = f"Rewording will not change that. Ask your user to allow {call_of(last)}, or to run it themselves."
         return found("refused", says, move, failures)
     if _is_a_sandbox(last) and mentions(last.detail, (*_ABOVE_FILE_MODES, "denied", "blocked", "not allowed")):
-        says = f"{where} met{saying(last, ' ')}. That is a sandbox or a protected mount, not a file's mode or a fault of the project."
+        says = f"{where} were blocked{saying(last)}. That is a sandbox or a protected mount, not a file's mode."
         move = f"Stop working round it. Ask your user to approve {call_of(last)} outside the sandbox, or to run it."
         return found("sandbox", says, move, failures)
     return None
