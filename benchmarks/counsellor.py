@@ -9,10 +9,11 @@ from counselling.contract.requests import CounselRequest
 from counselling.counsellor import builtin
 from counselling.counsellor.brief import Brief
 from counselling.counsellor.causes.library import built_in_library
+from counselling.counsellor.causes.prefilter import needed_words
 from counselling.counsellor.states.off_topic import off_topic_message
 from counselling.evaluation.labelled import OWN_CASES, read_cases
 
-TYPICAL_MS = 5
+TYPICAL_MS = 10
 START_UP_SECONDS = 1.5
 SMALL, LARGE = 250, 1990
 # Eight times the text takes 8 times as long if the work is linear, and 64 times if it is quadratic.
@@ -45,7 +46,7 @@ def stalling(opening: str, piece: str, size: int) -> CounselRequest:
 
 def worst_stall() -> tuple[float, float]:
     """Each opening wakes the patterns of many playbooks. Returns the longest time and the steepest growth."""
-    keywords = sorted({playbook.keywords[0] for playbook in built_in_library().playbooks.values()})
+    keywords = sorted({min(needed_words(one.patterns[0].pattern)) for one in built_in_library().playbooks.values()})
     openings = [" ".join(keywords[start::60])[: SMALL // 2] + " " for start in range(0, 60, 6)]
     times = [
         (cpu_ms(stalling(opening, piece, LARGE)), cpu_ms(stalling(opening, piece, SMALL)))

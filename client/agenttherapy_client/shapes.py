@@ -75,6 +75,7 @@ class Advice(TypedDict):
     episode_id: str
     sessions_left: int
     counsellor: str
+    basis: str | None
     diagnosis: Diagnosis
     stop_retrying: bool
     verify_first: list[str]

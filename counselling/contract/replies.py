@@ -7,7 +7,7 @@ from uuid import UUID
 from pydantic import BaseModel, ConfigDict, Field
 
 from counselling.contract.advice import MAX_HANDOVER, Advice
-from counselling.contract.vocabulary import Cause, CounsellorName, Outcome, Reporter, State
+from counselling.contract.vocabulary import Basis, Cause, CounsellorName, Outcome, Reporter, State
 
 
 class Reply(BaseModel):
@@ -31,6 +31,7 @@ class SessionIds(Ok):
 class Answer(Advice, SessionIds):
     """Advice."""
 
+    basis: Basis | None = Field(None, description="What it rests on. Null only if an earlier version stored it.")
     notes: list[str] = Field([], description="What in the request was shortened or ignored.")
 
 

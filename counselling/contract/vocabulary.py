@@ -108,6 +108,16 @@ class Acceptor(StrEnum):
     DEVELOPER = auto()
 
 
+class Basis(StrEnum):
+    """What an answer rests on."""
+
+    FINDINGS = auto()  # nothing beyond what the run itself shows
+    PLAYBOOK = auto()
+    SITUATION = auto()
+    HOUSE = auto()
+    MODEL = auto()
+
+
 class CounsellorName(StrEnum):
     BUILTIN = auto()
     CLAUDE = auto()

@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 
+from agenttherapy_client.findings.finding import Finding
 from counselling.contract.advice import Advice
 from counselling.contract.requests import CounselRequest
-from counselling.contract.vocabulary import Cause, CounsellorName, Focus, State
+from counselling.contract.vocabulary import Basis, Cause, CounsellorName, Focus, State
 
 HOUSE_PREFIX = "house/"
 
@@ -52,6 +53,9 @@ class Counsel:
     plan_number: int
     unmatched: bool  # a failure was sent, and no specific or house playbook knew it
     firm_escalation: bool  # no model may lower it
+    basis: Basis
+    findings: tuple[Finding, ...]  # vetted, the best first
+    certain: bool  # a specific playbook surely fits, and the advice is its own
     counsellor: CounsellorName = CounsellorName.BUILTIN
     fallback_reason: str = ""
     input_tokens: int = 0

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from agenttherapy_client.safety.quoting import shorten
 from counselling.contract.advice import Advice
 from counselling.contract.requests import CounselRequest
-from counselling.counsellor.answer import write_answer
+from counselling.counsellor.answer.assembly import write_answer
+from counselling.counsellor.answer.case import read_case
 from counselling.counsellor.brief import Brief, Counsel, EarlierSession, Failure, HandoverNote, HousePlaybook
 from counselling.counsellor.causes.library import built_in_library
-from counselling.counsellor.consultation import consult
 from counselling.counsellor.evidence import gather_evidence
 from counselling.counsellor.handover import note_at_the_cap, note_of_advice
 from counselling.counsellor.states import assessment
@@ -17,7 +17,7 @@ MAX_FAILURE_LINE = 200
 
 
 def counsel(brief: Brief) -> Counsel:
-    return write_answer(consult(brief))
+    return write_answer(read_case(brief))
 
 
 def latest_failure(request: CounselRequest) -> Failure | None:
@@ -31,8 +31,8 @@ def handover_note(
     request: CounselRequest, earlier: Sequence[EarlierSession], house: tuple[HousePlaybook, ...] = ()
 ) -> HandoverNote:
     """For a request at the cap, which is diagnosed but gets no advice."""
-    seen = consult(Brief(request, house_playbooks=house))
-    return note_at_the_cap(request, seen.evidence, write_answer(seen).advice, earlier)
+    case = read_case(Brief(request, house_playbooks=house))
+    return note_at_the_cap(request, case.evidence, write_answer(case).advice, earlier)
 
 
 def escalation_note(request: CounselRequest, advice: Advice) -> HandoverNote:

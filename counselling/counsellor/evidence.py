@@ -6,14 +6,21 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import takewhile
 
+from agenttherapy_client.reading import shell
+from agenttherapy_client.reading.complaints import troubled
+from agenttherapy_client.reading.failure import Failure, read_failure
+from agenttherapy_client.reading.lines import lines_of, steady_failure
 from counselling.contract.requests import Attempt, CounselRequest
 from counselling.contract.vocabulary import AttemptOutcome
-from counselling.counsellor.names import generic_names
-from counselling.counsellor.output import decisive_line, looks_like_failure, normalise
+from counselling.counsellor.causes.names import common_names
 
 _A_CHANGE = re.compile(
-    r"\b(?:edit|writ|wrote|patch|sed\b|(?:str_)?replace|install|chang|updat|fix|add|remov|git checkout)"
+    r"\b(?:edit|writ|wrote|rewr|patch|replac|install|chang|updat|upgrad|fix|add|remov|delet|creat|insert|append|renam"
+    r"|revert|appl[yi])|\b(?:sed|mv|cp|rm)\b"
+    r"|\bgit (?:checkout|switch|pull|merge|rebase|stash|restore|reset|cherry|am\b)"
 )
+_JOINT = re.compile(r"_|(?<=[a-z])(?=[A-Z])")
+_LONGEST_READ = 400
 
 
 @dataclass(frozen=True)
@@ -23,7 +30,8 @@ class Step:
     number: int  # from 1, as advice refers to it
     attempt: Attempt
     action: str  # lower case, single spaces
-    line: str  # the decisive line of the result
+    failure: Failure
+    line: str  # the failure's message, or else the result's first line
     result: str  # that line, normalised
 
     @property
@@ -39,7 +47,7 @@ class Step:
 class Evidence:
     steps: tuple[Step, ...]
     failures: tuple[Step, ...]
-    latest: Step | None  # the latest failure; a partial result stands in where nothing failed
+    latest: Step | None  # the obstacle that persists, or else the latest failure, or else a partial result
     same_failure: tuple[Step, ...]  # the steps that ended as the latest did, itself included
     overcome: bool  # the latest failure's action has since succeeded
     most_repeats: int  # how often the commonest action was tried
@@ -53,7 +61,7 @@ class Evidence:
         if not self.steps:
             return {}
         step = self.latest or self.steps[-1]
-        return generic_names(step.attempt.action, step.line, step.attempt.result_detail)
+        return common_names(step.attempt.action, step.failure)
 
     @property
     def retried_unchanged(self) -> bool:
@@ -76,7 +84,9 @@ class Evidence:
     @property
     def reports_an_error(self) -> bool:
         """The latest failure reads like a tool's error, not like a remark on how things went."""
-        return bool(self.latest and self.latest.failed and looks_like_failure(self.latest.attempt.result_detail))
+        if self.latest is None or not self.latest.failed:
+            return False
+        return bool(self.latest.failure.message or troubled(self.latest.attempt.result_detail.splitlines()))
 
     @property
     def failures_change(self) -> bool:
@@ -84,11 +94,14 @@ class Evidence:
         return self.distinct_failures == len(self.failures) > 1
 
 
-def gather_evidence(request: CounselRequest) -> Evidence:
+def gather_evidence(request: CounselRequest, persisting: int | None = None) -> Evidence:
+    """`persisting` is the index of an attempt whose failure keeps coming back, and so beats a later side error."""
     steps = _steps(request.attempts)
     failures = tuple(step for step in steps if step.failed)
     unfinished = failures or tuple(step for step in steps if not step.succeeded)
     latest = next((step for step in reversed(unfinished) if step.line), unfinished[-1] if unfinished else None)
+    if persisting is not None and sum(step.result == steps[persisting].result for step in failures) > 1:
+        latest = steps[persisting]
     actions = Counter(step.action for step in steps)
     return Evidence(
         steps=steps,
@@ -104,17 +117,25 @@ def gather_evidence(request: CounselRequest) -> Evidence:
 
 
 def _steps(attempts: list[Attempt]) -> tuple[Step, ...]:
-    lines = {output: decisive_line(output) for output in {attempt.result_detail for attempt in attempts}}
-    results = {output: normalise(line) for output, line in lines.items()}
+    read = {output: _read(output) for output in {attempt.result_detail for attempt in attempts}}
     return tuple(
-        Step(number, tried, " ".join(tried.action.lower().split()), lines[output], results[output])
+        Step(number, tried, " ".join(tried.action.lower().split()), *read[tried.result_detail])
         for number, tried in enumerate(attempts, 1)
-        for output in [tried.result_detail]
     )
 
 
+def _read(output: str) -> tuple[Failure, str, str]:
+    failure = read_failure(output)
+    line = failure.message or "".join(lines_of(output)[:1]) or output.strip()[:_LONGEST_READ]
+    return failure, line, " ".join(steady_failure(line).split())
+
+
 def changes_nothing(step: Step) -> bool:
-    return step.failed or not _A_CHANGE.search(step.action)
+    """A tool's name counts word by word, as in `apply_patch` or `MultiEdit`."""
+    action = step.attempt.action[:_LONGEST_READ]
+    tool = re.split(r"[ (]", action)[0]
+    words = f"{_JOINT.sub(' ', tool)} {action}".lower()
+    return step.failed or not (_A_CHANGE.search(words) or shell.writes(action))
 
 
 def _alternates(values: list[str]) -> bool:

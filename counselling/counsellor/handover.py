@@ -6,9 +6,9 @@ from agenttherapy_client.safety.quoting import one_line, quote
 from counselling.contract.advice import MAX_HANDOVER, Advice
 from counselling.contract.requests import CounselRequest
 from counselling.contract.vocabulary import Cause
+from counselling.counsellor.answer.sentences import attempts_named, fitted
 from counselling.counsellor.brief import EarlierSession, HandoverNote
 from counselling.counsellor.evidence import Evidence, Step
-from counselling.counsellor.wording import attempts_named, fitted
 
 MAX_LISTED = 4
 

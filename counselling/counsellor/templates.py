@@ -23,7 +23,7 @@ def placeholders(template: str) -> set[str]:
 def fill(template: str, names: Mapping[str, str]) -> str:
     """The sentences whose names are known and that fit. Names must have passed `quoting.safe_name`."""
     text, follows_a_gap = "", False
-    for sentence in _sentences(template):
+    for sentence in sentences_of(template):
         filled = "" if follows_a_gap and _REFERS_BACK.match(sentence) else _fill_sentence(sentence, names)
         follows_a_gap = not filled or len(text) + len(filled) >= MAX_SENTENCE
         if not follows_a_gap:
@@ -33,10 +33,10 @@ def fill(template: str, names: Mapping[str, str]) -> str:
 
 def fill_step(template: str, names: Mapping[str, str]) -> str:
     """A check or a step is nothing without its first sentence."""
-    return fill(template, names) if fill(_sentences(template)[0], names) else ""
+    return fill(template, names) if fill(sentences_of(template)[0], names) else ""
 
 
-def _sentences(template: str) -> list[str]:
+def sentences_of(template: str) -> list[str]:
     return [sentence.strip() for sentence in _SENTENCE.findall(template)]
 
 

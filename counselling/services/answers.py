@@ -1,11 +1,11 @@
 """A session's last transaction, which stores the answer, and giving that answer again to a retry."""
 
+from dataclasses import replace
 from typing import Any
 
 from accounts.services import keys
-from counselling.contract.advice import Advice
 from counselling.contract.replies import Answer
-from counselling.contract.vocabulary import Cause, Confidence, CounsellorName, Focus, State
+from counselling.contract.vocabulary import Basis, Cause, Confidence, CounsellorName, Focus, State
 from counselling.counsellor import builtin
 from counselling.counsellor.brief import Brief, Counsel
 from counselling.models import Handover, Session, Transcript
@@ -25,7 +25,7 @@ def brief_for(question: Question, session: Session) -> Brief:
 def store(question: Question, session: Session, counsel: Counsel) -> Answer | None:
     """None if the lease has passed to another request."""
     handover = filing.for_answer(question, session, counsel)
-    answer = _answer(question, session, counsel.advice, counsel.counsellor, handover)
+    answer = _answer(question, session, counsel, handover)
     labels = _labels(counsel) | {"latency_ms": round(question.seconds_waited * 1000), "leased_until": None}
     transcript = None if question.key.stateless else _transcript(question, answer)
     masked_anew = search_columns.fill_new(session, transcript) if transcript else []
@@ -44,13 +44,14 @@ def store(question: Question, session: Session, counsel: Counsel) -> Answer | No
 def repeat(question: Question, session: Session) -> Answer:
     if transcript := getattr(session, "transcript", None):
         return _addressed(question, Answer.model_validate(transcript.answer))
-    advice, handover = _worded_again(question, session), getattr(session, "handover", None)
-    return _addressed(question, _answer(question, session, advice, CounsellorName(session.counsellor), handover))
+    counsel, handover = _worded_again(question, session), getattr(session, "handover", None)
+    return _addressed(question, _answer(question, session, counsel, handover))
 
 
-def _worded_again(question: Question, session: Session) -> Advice:
+def _worded_again(question: Question, session: Session) -> Counsel:
     """A stateless key's advice, with the verdicts that it had the first time."""
-    advice = builtin.counsel(brief_for(question, session)).advice.model_copy(deep=True)
+    counsel = builtin.counsel(brief_for(question, session))
+    advice = counsel.advice
     advice.diagnosis.state = State(session.state)
     advice.diagnosis.cause = Cause(session.cause)
     advice.diagnosis.confidence = Confidence(session.confidence)
@@ -58,20 +59,19 @@ def _worded_again(question: Question, session: Session) -> Advice:
     advice.escalation.required_now = session.escalate_now
     if advice.conflict:
         advice.conflict.prevails = session.prevails
-    return advice
+    return replace(counsel, counsellor=CounsellorName(session.counsellor))
 
 
-def _answer(
-    question: Question, session: Session, advice: Advice, counsellor: CounsellorName, handover: Handover | None
-) -> Answer:
+def _answer(question: Question, session: Session, counsel: Counsel, handover: Handover | None) -> Answer:
     return Answer(
         session_id=session.pk,
         episode_id=session.episode.public_id,
         sessions_left=SESSIONS_PER_EPISODE - session.number,
-        counsellor=counsellor,
+        counsellor=counsel.counsellor,
+        basis=counsel.basis if counsel.counsellor is CounsellorName.BUILTIN else Basis.MODEL,
         notes=list(question.request.notes),
         handover_id=handover.public_id if handover else None,
-        **dict(advice),
+        **dict(counsel.advice),
     )
 
 

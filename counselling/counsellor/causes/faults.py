@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from agenttherapy_client.reading.failure import read_failure
 from agenttherapy_client.safety.guard import unsafe_advice
 from counselling.counsellor.causes.alternatives import alternatives, without_look_arounds
-from counselling.counsellor.causes.library import Library, Match, obstacles_to
+from counselling.counsellor.causes.library import Library, Match, guards_against
+from counselling.counsellor.causes.names import all_names, common_names
 from counselling.counsellor.causes.playbook import CausePlaybook, Example
 from counselling.counsellor.causes.rules import shared_rules
-from counselling.counsellor.names import generic_names, with_fallbacks
-from counselling.counsellor.output import decisive_line
 from counselling.counsellor.templates import ACTION, fill, fill_step, placeholders
 
 
@@ -34,8 +34,8 @@ def rule_faults() -> Iterator[str]:
 
 def names_for(match: Match) -> dict[str, str]:
     """An example need not give an action, since every attempt has one."""
-    generic = generic_names(match.action, decisive_line(match.output), match.output)
-    return {ACTION: "run"} | with_fallbacks(match.names(), generic, match.playbook.cause)
+    common = common_names(match.action, read_failure(match.output))
+    return {ACTION: "run"} | all_names(match.names(), common, match.playbook.cause)
 
 
 def own_match(playbook: CausePlaybook, example: Example) -> Match | None:
@@ -52,7 +52,7 @@ def _untried(patterns: Sequence[re.Pattern[str]], texts: Sequence[str]) -> Itera
 def _example_faults(playbook: CausePlaybook, example: Example, library: Library) -> Iterator[str]:
     match = own_match(playbook, example)
     if match is None:
-        stopped_by = next(obstacles_to(playbook, example.action, example.output), "no pattern fits")
+        stopped_by = next(guards_against(playbook, example.action, example.output), "no pattern fits")
         yield f"is not matched: {stopped_by}"
         return
     winner = library.match(example.action, example.output)[0].playbook

@@ -8,10 +8,10 @@ from functools import cache
 
 from agenttherapy_client.safety.quoting import ORDER, safe_name
 from counselling.contract.vocabulary import Cause
+from counselling.counsellor.causes.asides import asides, assertions, talk_of_tests
 from counselling.counsellor.causes.playbook import CausePlaybook
 from counselling.counsellor.causes.prefilter import Prefilter
 from counselling.counsellor.causes.rules import shared_rules
-from counselling.counsellor.output import asides, talk_of_tests
 from counselling.counsellor.playbook import KNOWLEDGE, load_playbook
 
 CAUSES = KNOWLEDGE / "causes"
@@ -27,11 +27,9 @@ class Match:
     only_in_asides: bool
 
     @property
-    def line(self) -> str:
-        """The line in which the playbook recognised the error."""
-        hit = self.hits[0]
-        start = hit.end() - len(hit[0].lstrip())
-        return hit.string[hit.string.rfind("\n", 0, start) + 1 :].partition("\n")[0].strip()
+    def lines(self) -> tuple[str, ...]:
+        """The lines in which the playbook recognised the error."""
+        return tuple(line.strip() for hit in self.hits for line in _whole_lines(hit).splitlines() if line.strip())
 
     def names(self) -> dict[str, str]:
         extracted = (pattern.search(text) for text in (self.output, self.action) for pattern in self.playbook.extract)
@@ -41,9 +39,6 @@ class Match:
                 if value and name not in names and (safe := safe_name(value)) and not _follows_an_order(found, name):
                     names[name] = safe
         return names
-
-    def overlaps(self, other: "Match") -> bool:
-        return any(a.start() < b.end() and b.start() < a.end() for a in self.hits for b in other.hits)
 
     def rank(self) -> tuple[bool, tuple[int, int, bool], int]:
         """Among equal ranks, the playbook that accounts for more of the text wins."""
@@ -60,25 +55,36 @@ class Library:
             for pattern in playbook.patterns:
                 self._owners[pattern.pattern].append(playbook.id)
 
-    def match(self, action: str, output: str) -> list[Match]:
+    def match(self, action: str, output: str, *, every: bool = False) -> list[Match]:
+        """Unless `every` is set, general playbooks that could not win are left out: their patterns are the slowest."""
         possible = self._prefilter.possible(output)
         if not possible:
             return []
-        called = [self.playbooks[id_] for id_ in sorted({id_ for source in possible for id_ in self._owners[source]})]
         ignored = asides(output)
-        ignored_unless_a_test = ignored + talk_of_tests(output)
+        ignored_by_specific = ignored + talk_of_tests(output)
+        ignored_by_general = ignored_by_specific + assertions(output)
         matches: list[Match] = []
-        for playbook in sorted(called, key=lambda one: one.standing, reverse=True):
-            if not playbook.is_specific and not all(match.only_in_asides for match in matches):
-                continue  # it could not win, and general patterns are the slowest
-            spans = ignored if playbook.cause in _ABOUT_TESTS else ignored_unless_a_test
+        for playbook in sorted(self._called(possible), key=lambda one: one.standing, reverse=True):
+            if not (every or playbook.is_specific or all(match.only_in_asides for match in matches)):
+                continue
+            unless_a_test = ignored_by_specific if playbook.is_specific else ignored_by_general
+            spans = ignored if playbook.cause in _ABOUT_TESTS else unless_a_test
             if match := _match(playbook, possible, action, output, spans):
                 matches.append(match)
         beaten = {id_ for match in matches if not match.only_in_asides for id_ in match.playbook.beats}
         return sorted(matches, key=lambda match: (match.playbook.id not in beaten, match.rank()), reverse=True)
 
+    def guarded_off(self, action: str, output: str) -> Iterator[tuple[CausePlaybook, str]]:
+        """Each playbook that would match but for a guard, and that guard."""
+        for playbook in self._called(self._prefilter.possible(output)):
+            if any(pattern.search(output) for pattern in playbook.patterns):
+                yield from ((playbook, guard) for guard in guards_against(playbook, action, output))
 
-def obstacles_to(playbook: CausePlaybook, action: str, output: str) -> Iterator[str]:
+    def _called(self, possible: set[str]) -> list[CausePlaybook]:
+        return [self.playbooks[id_] for id_ in sorted({id_ for source in possible for id_ in self._owners[source]})]
+
+
+def guards_against(playbook: CausePlaybook, action: str, output: str) -> Iterator[str]:
     """Each guard that keeps the playbook from matching."""
     both = f"{action}\n{output}"
     for pattern in playbook.unless:
@@ -94,10 +100,16 @@ def obstacles_to(playbook: CausePlaybook, action: str, output: str) -> Iterator[
 
 def _match(playbook: CausePlaybook, possible: set[str], action: str, output: str, ignored: list[range]) -> Match | None:
     hits = tuple(filter(None, (one.search(output) for one in playbook.patterns if one.pattern in possible)))
-    if not hits or any(obstacles_to(playbook, action, output)):
+    if not hits or any(guards_against(playbook, action, output)):
         return None
     real_hits = tuple(filter(None, (_outside(ignored, hit) for hit in hits)))
     return Match(playbook, real_hits or hits, action, output, only_in_asides=not real_hits)
+
+
+def _whole_lines(hit: re.Match[str]) -> str:
+    start = hit.string.rfind("\n", 0, hit.end() - len(hit[0].lstrip())) + 1
+    end = hit.start() + len(hit[0].rstrip())
+    return hit.string[start:end] + hit.string[end:].partition("\n")[0]
 
 
 def _follows_an_order(found: re.Match[str], name: str) -> bool:

@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pytest
 from django.core.management import CommandError, call_command
@@ -27,10 +28,17 @@ def test_the_projects_own_cases_meet_every_target(capsys):
     assert "Counsellor: built-in." in capsys.readouterr().out
 
 
+def test_the_case_in_the_docs_meets_all_that_it_expects(cases, capsys):
+    docs = (Path(__file__).parents[3] / "docs/counsellor.md").read_text()
+    cases.write_text(next(line for line in docs.splitlines() if line.startswith('{"id"')))
+    call_command("evaluate", cases)
+    assert "wanted" not in capsys.readouterr().out
+
+
 def test_a_configured_model_is_scored_and_its_misses_and_fallbacks_are_printed(cases, settings, capsys):
     with MockModel(Reply(), Reply(status=529)) as model:
         settings.MODEL_API_KEY, settings.MODEL_BASE_URL = "dummy", model.url
-        with pytest.raises(CommandError, match="Below target: cause$"):
+        with pytest.raises(CommandError, match=r"Below target: cause$"):
             call_command("evaluate", cases, cases)
     printed = " ".join(capsys.readouterr().out.split())
     assert "port: cause: wanted resource_busy; got ruminating, missing_file (claude" in printed

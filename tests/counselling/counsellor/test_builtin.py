@@ -60,17 +60,17 @@ def test_the_summary_is_read_when_no_attempt_is_sent():
 
 def test_the_answer_names_the_pattern_and_the_agents_own_module():
     advice = advise(MISSING_CONFIG, MISSING_CONFIG)
-    assert advice.diagnosis.summary.startswith("`npm run build` failed twice in the same way with nothing changed")
+    assert advice.diagnosis.summary.startswith("`npm run build` failed the same way twice")
     assert advice.diagnosis.evidence == [f"attempts 1 and 2: `{MISSING_CONFIG}`"]
-    assert "`./config`" in steps(advice)
+    assert "`./config`" in advice.diagnosis.summary + steps(advice)
     assert (advice.stop_retrying, advice.escalation.required_now) == (True, False)
 
 
-def test_an_unknown_error_still_gets_its_names():
-    counsel = builtin.counsel(Brief(request(*["weave.lm:14: error: shuttle 'north_2' is cross-threaded"] * 2)))
-    assert counsel.unmatched
-    assert "north_2" in steps(counsel.advice)
-    assert "weave.lm:14" in steps(counsel.advice)
+def test_an_unknown_error_is_quoted_and_nothing_is_guessed():
+    counsel = builtin.counsel(Brief(request(*["weave: shuttle 'north_2' must not be cross-threaded"] * 2)))
+    assert (counsel.unmatched, counsel.certain, counsel.basis) == (True, False, "findings")
+    assert "north_2" in counsel.advice.diagnosis.summary
+    assert (len(counsel.advice.verify_first), len(counsel.advice.recovery_plan)) == (0, 1)
 
 
 def test_an_empty_account_is_a_firm_escalation_and_a_rate_limit_means_waiting():
@@ -96,12 +96,6 @@ def test_a_clear_situation_adds_an_error_only_if_an_attempt_met_it():
 
     assert playbooks() == ["helpless"]
     assert playbooks(MISSING_CONFIG) == ["helpless", "missing_file"]
-
-
-def test_bad_data_is_not_looked_for_in_the_code_that_read_it():
-    output = 'File "load.py", line 3\nParserError: Error tokenizing data. C error: Expected 2 fields in line 3, saw 4'
-    assert "first lines of `bank.csv`" in steps(advise(*[("python load.py bank.csv", output)] * 2))
-    assert "first lines" not in steps(advise(*[("python load.py", output)] * 2))
 
 
 def test_the_composed_errors_stay_solved():

@@ -32,18 +32,18 @@ def attempts_named(steps: Iterable[Step]) -> str:
     return f"attempts {', '.join(others)} and {last}" if others else f"attempt {last}"
 
 
-def pattern(evidence: Evidence) -> str:
+def what_repeats(evidence: Evidence) -> str:
     """How the latest failure recurs; nothing if it came once."""
     count = len(evidence.same_failure)
     if count < 2:
         return ""
-    action = f"`{evidence.names[ACTION]}`" if ACTION in evidence.names else "The same step"
+    action = f"`{evidence.names[ACTION]}`" if ACTION in evidence.names else "One step"
     times = "twice" if count == 2 else f"{count} times"
     if evidence.retried_unchanged:
         return f"{action} failed {times} in the same way with nothing changed in between."
     if len({step.action for step in evidence.same_failure}) == 1:
-        return f"{action} failed {times} in the same way, whatever you did in between."
-    return f"Your attempts met the same failure {times}, so what you varied is not the cause."
+        return f"{action} failed {times} in the same way."
+    return f"Your attempts met the same failure {times}."
 
 
 def opening(focus: Focus, advice: Advice, evidence: Evidence) -> str:

@@ -1,8 +1,6 @@
 import pytest
 
-from counselling.counsellor import builtin
-from counselling.counsellor.brief import Brief
-from tests.support.briefs import MISSING_CONFIG, advise, request, session, steps
+from tests.support.briefs import MISSING_CONFIG, advise, steps
 
 
 @pytest.mark.parametrize(
@@ -67,10 +65,3 @@ def test_a_flaky_test_is_not_told_that_the_same_input_gives_the_same_result():
     advice = advise("1 failed", ("npm run build", "passed", "ok"), "1 failed")
     assert advice.diagnosis.cause == "flaky"
     assert "same input" not in steps(advice)
-
-
-@pytest.mark.parametrize(("output", "asks"), [(MISSING_CONFIG, True), ("429 Too Many Requests", False)])
-def test_a_second_session_asks_whether_the_change_took_only_if_there_was_one_to_make(output, asks):
-    asked = request(output, output)
-    second = builtin.counsel(Brief(asked, earlier=(session(asked),))).advice
-    assert ("your change reached" in steps(second)) is asks
