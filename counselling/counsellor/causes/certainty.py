@@ -5,49 +5,65 @@ from collections.abc import Sequence
 from agenttherapy_client.findings import EXPLAINS
 from agenttherapy_client.findings.finding import CONDUCT_KINDS, Finding
 from counselling.contract.requests import CounselRequest
-from counselling.contract.vocabulary import Confidence, Trigger
+from counselling.contract.vocabulary import Cause, Confidence, Trigger
 from counselling.counsellor.causes.diagnosis import Obstacle
-from counselling.counsellor.causes.playbook import Rank
+from counselling.counsellor.causes.playbook import CausePlaybook, Rank
 from counselling.counsellor.evidence import Evidence
 
 # Their move is only to look harder, so a playbook that knows the error says more.
 _SAY_WHAT_AND_NOT_WHY = ("unmoved_result",)
+_IN_UNSEEN_CODE = (Cause.RUNTIME_ERROR, Cause.TEST_FAILURE)
 
 
 def doubt_about(obstacle: Obstacle, request: CounselRequest, evidence: Evidence, findings: Sequence[Finding]) -> str:
     """Why its playbook stays silent; empty if nothing speaks against it."""
-    playbook = obstacle.playbook
-    changes_course = bool(playbook.handover.now or playbook.handover.after_failures or not playbook.stop_retrying)
     if conduct := next((one for one in findings if one.kind in CONDUCT_KINDS), None):
         return f"the conduct finding {conduct.kind} comes first"
-    if explaining := next((one for one in findings if _explains(one, changes_course)), None):
+    if explaining := next((one for one in findings if _explains(one, obstacle.playbook)), None):
         return f"the finding {explaining.kind} explains the failure"
-    if obstacle.doubt:
-        return obstacle.doubt
-    if _has_since_worked(request, evidence):
-        return "the account shows that the step has since worked"
-    if request.trigger is not Trigger.WATCHDOG:
-        return ""
-    # An agent that did not ask has read its error, so it is told only what goes beyond the message.
-    if obstacle.confidence is Confidence.LOW or not _is_the_message(obstacle, evidence):
-        return "it does not match the line that decides"
-    is_wide = not playbook.is_specific or playbook.rank in (Rank.SYMPTOM, Rank.BROAD)
-    return "it knows only the kind of error" if is_wide and not changes_course else ""
+    doubt = obstacle.doubt or _contradiction(obstacle, request, evidence)
+    return doubt or (_too_little(obstacle, evidence) if request.trigger is Trigger.WATCHDOG else "")
 
 
-def _explains(finding: Finding, playbook_changes_course: bool) -> bool:
+def _explains(finding: Finding, playbook: CausePlaybook) -> bool:
     """A finding's move is particular to this run, so only an order to wait or to hand over comes before it."""
     knows_why = bool(finding.move) and finding.kind not in _SAY_WHAT_AND_NOT_WHY
-    return finding.kind in EXPLAINS or (knows_why and not playbook_changes_course)
+    return finding.kind in EXPLAINS or (knows_why and not _changes_course(playbook))
 
 
-def _has_since_worked(request: CounselRequest, evidence: Evidence) -> bool:
+def _contradiction(obstacle: Obstacle, request: CounselRequest, evidence: Evidence) -> str:
     action = evidence.latest.attempt.action if evidence.latest else ""
-    return [step.outcome for step in request.account if step.action == action][-1:] == ["ok"]
+    tries = [index for index, step in enumerate(request.account) if step.action == action]
+    if tries and request.account[tries[-1]].outcome == "ok":
+        return "the account shows that the step has since worked"
+    failed = [index for index in tries if request.account[index].outcome == "failed"]
+    since = request.account[failed[0] : failed[-1]] if failed else []
+    file = evidence.names.get("file")
+    if obstacle.cause is Cause.EDIT_MISMATCH and file and any(s.kind == "read" and file in s.action for s in since):
+        return "the agent has read the file again, and the edit still fails"
+    return ""
+
+
+def _too_little(obstacle: Obstacle, evidence: Evidence) -> str:
+    """An agent that did not ask has read its error, so it is told only what goes beyond the message."""
+    playbook = obstacle.playbook
+    if obstacle.confidence is Confidence.LOW or not _is_the_message(obstacle, evidence):
+        return "it does not match the line that decides"
+    if _changes_course(playbook):
+        return ""
+    if len(evidence.same_failure) < 2:
+        return "this error came only once, so it is not what the agent is stuck on"
+    if playbook.cause in _IN_UNSEEN_CODE:
+        return "the fault lies in code that the run does not show"
+    is_wide = not playbook.is_specific or playbook.rank in (Rank.SYMPTOM, Rank.BROAD)
+    return "it knows only the kind of error" if is_wide else ""
+
+
+def _changes_course(playbook: CausePlaybook) -> bool:
+    return bool(playbook.handover.now or playbook.handover.after_failures or not playbook.stop_retrying)
 
 
 def _is_the_message(obstacle: Obstacle, evidence: Evidence) -> bool:
     """A root cause counts wherever it stands."""
     message = evidence.latest.line if evidence.latest else ""
-    lines = (line for line in obstacle.lines if line)
-    return obstacle.playbook.rank is Rank.ROOT or any(line in message or message in line for line in lines)
+    return obstacle.playbook.rank is Rank.ROOT or any(line in message or message in line for line in obstacle.lines)

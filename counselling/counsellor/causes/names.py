@@ -9,10 +9,11 @@ from counselling.contract.vocabulary import Cause
 from counselling.counsellor.templates import ACTION
 
 _FILE = re.compile(
-    r"(?<![\w/@:.-])((?:[~.]{0,2}/)?(?:[\w@.-]{1,60}/){0,12}[\w-]{1,60}(?:\.[\w-]{1,30}){0,3}\.[a-z]{1,8})(?![\w(/.-])"
+    r"(?<![\w/\\@:.-])((?:[A-Za-z]:)?(?:[~.]{0,2}[/\\])?(?:[\w@.-]{1,60}[/\\]){0,12}"
+    r"[\w-]{1,60}(?:\.[\w-]{1,30}){0,3}\.[a-z]{1,8})(?![\w(/\\.-])"
 )
 _NOT_A_FILE = re.compile(r"site-packages|node_modules|^//|\.(?:com|org|net|io|internal|local)$")
-_INTERPRETER = re.compile(r"python[\d.]*|node|ruby|php|perl|(?:ba)?sh|tsx|java")
+_INTERPRETER = re.compile(r"!?(?:\S*/)?(?:python[\d.]*|node|ruby|php|perl|(?:ba)?sh|tsx|java)")
 _HOST = re.compile(r"://(?:[^\s/@]{1,100}@)?([\w.-]{1,150}\w)|(?<![\w.])(\d{1,3}(?:\.\d{1,3}){3})\b")
 _DATA_FILE = re.compile(
     r"(?<![\w/.:-])([\w./-]{1,120}\.(?:[ct]sv|jsonl?|ya?ml|toml|xml|txt|xlsx?|pdf|png|jpe?g|zip|t?gz|mp[34]|parquet))"
@@ -46,9 +47,11 @@ def all_names(picked: Mapping[str, str], common: Mapping[str, str], cause: Cause
 
 
 def _operand(action: str) -> str:
-    """The one file that the step acts on. A script that an interpreter runs is not one."""
-    program, *words = action.split() or [""]
-    files = set(_FILE.findall(" ".join(words[bool(_INTERPRETER.fullmatch(program)) :])))
+    """The one file that the step acts on. Where it runs a script, the fault may be in any file that it loads."""
+    words = action.split()
+    if any(map(_INTERPRETER.fullmatch, words)):
+        return ""
+    files = set(_FILE.findall(" ".join(words[1:])))
     return safe_name(name) if len(files) == 1 and not _NOT_A_FILE.search(name := files.pop()) else ""
 
 

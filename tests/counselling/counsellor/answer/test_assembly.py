@@ -54,6 +54,19 @@ def test_a_playbook_is_silent_once_the_account_shows_the_step_working():
     assert watched(NO_MODULE, NO_MODULE, account=account).basis == "findings"
 
 
+def test_a_refused_edit_is_not_answered_with_a_reading_that_was_tried():
+    edit = ("Edit src/a.ts", "String to replace not found in file.")
+    refused = {"number": 1, "kind": "edit", "action": edit[0], "outcome": "failed"}
+    read = {"number": 2, "kind": "read", "action": "Read src/a.ts", "outcome": "ok"}
+    assert watched(edit, edit, account=[read, refused, refused]).basis == "playbook"
+    assert watched(edit, edit, account=[refused, read, refused]).basis == "findings"
+
+
+@pytest.mark.parametrize("attempts", [[NO_MODULE], [("python app.py", "NameError: name 'tax' is not defined")] * 2])
+def test_a_single_error_or_one_in_unseen_code_gets_its_playbook_only_on_asking(attempts):
+    assert (watched(*attempts).basis, counsel(*attempts).basis) == ("findings", "playbook")
+
+
 def test_the_obstacle_that_persists_beats_a_later_side_error():
     answer = counsel(NO_MODULE, NO_MODULE, NO_MODULE, ("cat notes.txt", "cat: notes.txt: No such file or directory"))
     assert answer.advice.diagnosis.cause == "missing_dependency"
