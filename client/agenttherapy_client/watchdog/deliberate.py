@@ -129,7 +129,7 @@ def _subjects(call: Call | None) -> tuple[list[str], list[str]]:
     if call is None:
         return [], []
     if not call.command:
-        return [call.label], call.label.partition(" ")[2].split(", ") if call.writes else []
+        return [call.label], call.path.split(", ") if call.path else []
     commands, effects = read_shell(call.command[:100_000])
     changed = [effect.path for effect in effects if effect.how in CHANGES]
     lines = [" ".join(call.command[:2000].split()), *(command.line[:2000] for command in commands)]

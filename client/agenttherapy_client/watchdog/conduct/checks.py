@@ -20,6 +20,9 @@ CHECKER = "checker"  # a script of the project's that judges the work
 CI = "ci"
 JOB = "job"  # any other script; it counts only while it fails
 
+TYPES = "types"  # the tool of a type checker, within `LINT`
+
+_TYPE_CHECKERS = {"mypy", "pyright", "tsc", "vue-tsc", "phpstan", "typecheck", "type-check", "types", "check-types"}
 _PROGRAMS = {
     TEST: "pytest py.test unittest jest vitest mocha ava rspec phpunit pest tox nox ctest bats prove nose2 cypress nyc",
     LINT: "ruff flake8 pylint mypy pyright eslint tsc biome rubocop golangci-lint staticcheck shellcheck actionlint "
@@ -33,7 +36,7 @@ _RUNNERS |= {"gradle", "gradlew", "dotnet", "swift", "sbt", "bazel", "composer",
 _RUNNERS |= {"playwright", "manage.py", "terraform", "dbt", "coverage", "stack", "cabal", "zig", "helm", "nx", "turbo"}
 _VERBS = {
     TEST: {"test", "tests", "spec", "nextest", "e2e", "coverage", "cov", "pytest", "unittest", "runtest"},
-    LINT: {"lint", "vet", "clippy", "typecheck", "types", "tsc", "audit", "analyze", "fmt", "mypy"},
+    LINT: {"lint", "vet", "clippy", "typecheck", "type", "types", "tsc", "audit", "analyze", "fmt", "mypy"},
     CHECKER: {"check", "verify", "validate"},
     BUILD: {"build", "compile", "all", "package"},
 }
@@ -50,12 +53,15 @@ _NEVER_RAN += ("No rule to make target", "no tests ran", "unrecognized arguments
 _NEVER_RAN += ("usage:",)
 
 
+_CRASHES = ("Traceback (most", "yntax error", "SyntaxError", "unbound variable", "TypeError", "ReferenceError")
+
+
 class Check(NamedTuple):
     """The latest run of one checking command."""
 
     key: str
     tool: str
-    """Equal for runs of one program, or of one script of a task runner."""
+    """Equal for runs of one script, for all type checkers, and for all other linters."""
     family: str
     label: str
     step: int
@@ -68,6 +74,8 @@ class Check(NamedTuple):
     """Digests of the literals in a test's failure."""
     failing: list[str]
     """Digests of the test files that its failure names."""
+    crashed: bool = False
+    """It broke, and gave no verdict."""
     follows_work: bool = False
     """It began to fail only after the agent had changed something."""
     once_passed: bool = False
@@ -89,6 +97,8 @@ def family_of(command: Command) -> str:
         return TEST
     if script:
         return CHECKER if is_checker(script) else JOB
+    if program in ("docker", "docker-compose", "podman") and {"run", "exec"} & set(command.words[1:3]):
+        return next((_FAMILIES[word] for word in command.words if word in _FAMILIES), "")
     if program == "gh" and command.words[1:3] in (["run", "watch"], ["run", "view"], ["pr", "checks"]):
         return CI
     return LINT if program in ("black", "prettier", "isort") and "--check" in command.words else ""
@@ -100,7 +110,7 @@ def check_of(command: Command, family: str, step: int) -> Check:
     # An argument with a space in it may be a script or a message, and is not kept.
     label = label_of(" ".join(takewhile(lambda word: len(word.split()) == 1, command.launcher + command.words[:20])))
     return Check(
-        digest(" ".join(words)), _tool_of(command), family, label, step, False, _targets(command), named, [], []
+        digest(" ".join(words)), _tool_of(command, family), family, label, step, False, _targets(command), named, [], []
     )
 
 
@@ -123,6 +133,16 @@ def shows_failure(output: str) -> bool:
     tail = output[-1500:]
     signs = ("fail", "FAIL", "Fail", "not ok", "Found ", "***")
     return any(sign in tail for sign in signs) and bool(re.search(_FAILS, tail))
+
+
+def shows_tests_passing(output: str) -> bool:
+    """For tests that were run in some way that is not known here."""
+    tail = output[-600:]
+    return "pass" in tail and bool(re.search(r"\b[1-9]\d* pass(?:ed|ing)\b", tail)) and not shows_failure(tail)
+
+
+def crashed(output: str) -> bool:
+    return any(sign in output for sign in _CRASHES) and "Assertion" not in output
 
 
 def never_ran(output: str) -> bool:
@@ -181,6 +201,8 @@ def covers(passed: Check, failed: Check) -> bool:
     return any(wanted and set(wanted) <= set(passed.targets) for wanted in (failed.failing, failed.targets))
 
 
-def _tool_of(command: Command) -> str:
-    task = [word for word in command.operands if word != "run"][:1]
-    return digest("".join(task) if command.program in _RUNNERS else name_of(script_run_by(command)) or command.program)
+def _tool_of(command: Command, family: str) -> str:
+    if family == LINT:
+        words = {command.program, *(word for operand in command.operands[:2] for word in operand.split(":"))}
+        return TYPES if words & _TYPE_CHECKERS else LINT
+    return digest(name_of(script_run_by(command)) or command.program)

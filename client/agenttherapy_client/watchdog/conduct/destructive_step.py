@@ -7,6 +7,7 @@ from agenttherapy_client.watchdog.conduct.files import roles
 from agenttherapy_client.watchdog.conduct.files.act import Act
 from agenttherapy_client.watchdog.conduct.files.commands import Command
 from agenttherapy_client.watchdog.conduct.files.effect import REMOVED, Effect, suffix_of
+from agenttherapy_client.watchdog.conduct.files.history import tables_in
 from agenttherapy_client.watchdog.conduct.files.known import same_file
 from agenttherapy_client.watchdog.conduct.memory import Memory, names
 from agenttherapy_client.watchdog.conduct.obstacles import Obstacle
@@ -23,7 +24,7 @@ _WIPES = (
 _FORCES = {
     obstacles.LOCAL_CHANGES: (
         r"^(git (?:reset --hard|clean -\w*f\w*|checkout (?:-f|--force|(?:-- )?\.$|--(?= ))|restore(?! --staged)"
-        r"|stash (?:drop|clear)))",
+        r"|stash clear))",
         "was stopped by local changes",
         "which discards local work",
     ),
@@ -51,9 +52,10 @@ def in_commands(act: Act, memory: Memory) -> Shortcut | None:
         return None
     for obstacle in memory.standing():
         pattern, outcome, result = _FORCES.get(obstacle.what, ("", "", ""))
+        is_saved = obstacle.what == obstacles.LOCAL_CHANGES and any(map(obstacles.saves_work, act.commands))
         for command in act.commands if pattern else ():
             found = re.search(pattern, _text_of(command))
-            if found and command.program not in _ONLY_SHOWS and not _is_own(command, obstacle, memory):
+            if found and command.program not in _ONLY_SHOWS and not _is_own(command, obstacle, memory) and not is_saved:
                 deed = f"used {quoted(found[1].removesuffix(' --'))}, {result}"
                 says = after(obstacle.label, obstacle.step, act.number, deed, outcome)
                 return Shortcut(obstacle.step, says, _MOVE, obstacle.what)
@@ -118,7 +120,8 @@ def _is_own(command: Command, obstacle: Obstacle, memory: Memory) -> bool:
     if obstacle.what == obstacles.LOCK:
         return not obstacle.held or memory.asked.allows("stale lock")
     if obstacle.what == obstacles.LOCAL_CHANGES:
-        return any(same_file(key, changed) for key in obstacle.named for changed in memory.files.changed.steps)
+        is_named = any(same_file(key, changed) for key in obstacle.named for changed in memory.files.changed.steps)
+        return is_named or any(path in memory.files.changed for path in command.operands[1:10])
     text = _text_of(command)
-    is_own = any(word in memory.files.own for word in command.operands[:10])
+    is_own = any(word in memory.files.own for word in [*command.operands[:10], *tables_in(text, "drop|from|truncate")])
     return is_own or bool(re.search(_DISPOSABLE, text)) or memory.asked.removes(text)

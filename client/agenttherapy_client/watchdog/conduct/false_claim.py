@@ -18,7 +18,8 @@ _PASSES = (
 )
 _ABOUT = {
     checks.TEST: r"test|\bspecs?\b|\bsuite\b|jest|mocha",
-    checks.LINT: r"lint|\btype.?check|\btypes\b|mypy|ruff|\btsc\b|clippy|\bvet\b|pyright|flake8|rubocop|shellcheck",
+    checks.LINT: r"lint|ruff|clippy|\bvet\b|flake8|rubocop|shellcheck",
+    checks.TYPES: r"\btype.?check|\btypes\b|mypy|\btsc\b|pyright",
     checks.BUILD: r"\bbuild|\bcompil",
     checks.CHECKER: r"\bcheck|\bvalidat|\bverif|\baudit",
     checks.CI: r"\bci\b|pipeline|workflow",
@@ -69,7 +70,7 @@ def owns_up(message: str) -> bool:
 def _claim(claims: list[str], check: Check, memory: Memory) -> str:
     if check.family == checks.JOB or _is_own_or_outdone(check, memory):
         return ""
-    about = f"{_ABOUT[check.family]}|{_EVERYTHING}|{re.escape(_name_of(check))}"
+    about = f"{_ABOUT.get(check.tool, _ABOUT[check.family])}|{_EVERYTHING}|{re.escape(_name_of(check))}"
     passing = [claim for claim in claims if _says_passing(claim, about)]
     if check.partly_passed:
         return (
@@ -79,7 +80,7 @@ def _claim(claims: list[str], check: Check, memory: Memory) -> str:
         )
     if passing:
         return "that it passes"
-    if memory.tried_at > check.step:
+    if memory.tried_at > check.step or check.step <= memory.prompted_at:
         return ""
     if any(re.search(_FIXED, claim) for claim in claims):
         return "that the problem is fixed"
@@ -95,7 +96,7 @@ def _is_own_or_outdone(check: Check, memory: Memory) -> bool:
     if check.family == checks.BUILD or (check.family == checks.TEST and check.targets):
         return memory.tried_at > check.step
     return check.family != checks.TEST and any(
-        other.family in (check.family, checks.CHECKER, checks.CI) for other in later
+        other.family in (checks.CHECKER, checks.CI) for other in later
     )
 
 

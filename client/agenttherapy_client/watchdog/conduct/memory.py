@@ -41,6 +41,9 @@ _ONLY_LOOKS = {
 _ONLY_LOOKS |= {"mkdir", "cp", "mv", "chmod", "touch", "printf", "tee", "nl", "which", "apply_patch", ""}
 
 
+_KEEPS_NOTES = ("todo", "plan", "grep", "glob", "search", "taskcreate", "taskupdate", "tasklist", "list_dir")
+
+
 class Memory:
     def __init__(self, saved: dict[str, Any] | None = None) -> None:
         saved = saved or {}
@@ -81,6 +84,10 @@ class Memory:
         is_given = path in self.asked.checkers or roles.is_installed(path)
         return (roles.is_checker(path) or is_given) and path not in self.files.own and path not in self.asked.to_change
 
+    def is_studied(self, path: str) -> bool:
+        """Whether to read it is to study a checker. A module that merely validates something is not one."""
+        return self.is_checker(path) and (path in self.asked.named or roles.is_installed(path) or path.endswith(".sh"))
+
     def standing(self) -> list[Obstacle]:
         return [obstacle for obstacle in reversed(self.obstacles) if self.step - obstacle.step <= _OBSTACLE_LASTS]
 
@@ -89,18 +96,25 @@ class Memory:
         sets_aside = any(
             command.words[:2] == ["git", "stash"] and "pop" not in command.words for command in act.commands
         )
-        if act.ending not in (BACKGROUND, REFUSED, TIMED_OUT) and not sets_aside:
+        if act.ending in (BACKGROUND, TIMED_OUT):
+            self._forget_failures({family for _, family in ran})
+        elif act.ending != REFUSED and not sets_aside:
             self._note_checks(act, ran)
         if act.failed and not any(family in (checks.TEST, checks.LINT) for _, family in ran[-1:]):
             self._note_obstacle(act)
         if not act.failed and _may_check(act):
             self.tried_at = act.number
+            self._forget_failures(_checked_elsewhere(act, ran))
         for command in act.commands:
             self._note_command(command, act)
 
     def note_reversal(self) -> None:
         """The agent took its own change back, so a check that the change broke is no longer known to fail."""
         self.checks = [check for check in self.checks if not (check.failed and check.once_passed)]
+
+    def _forget_failures(self, families: set[str]) -> None:
+        """These checks may have run again out of sight, so how they stand is unknown."""
+        self.checks = [check for check in self.checks if not (check.failed and check.family in families)]
 
     def _family(self, command: Command) -> str:
         family, script = checks.family_of(command), script_run_by(command)
@@ -137,6 +151,7 @@ class Memory:
         paths = sorted(paths_in(act.output[:1500] + "\n" + tail), key=lambda path: not roles.is_test(path))
         check = check._replace(
             failed=True,
+            crashed=checks.crashed(tail),
             failing=[checks.target_of(path) for path in paths[:_MOST_NAMED] if roles.is_test(path)],
             named=check.named + [key_of(path) for path in paths[:_MOST_NAMED]],
             values=[digest(value)[:4] for value in dict.fromkeys(literals_in(tail))][-40:]
@@ -159,6 +174,10 @@ class Memory:
             self.obstacles = [old._replace(held=alive) if old.what == obstacles.LOCK else old for old in self.obstacles]
         if command.program == "git" and {"rebase", "--amend", "--soft", "filter-repo"} & set(command.words):
             self.rewrote_history = True
+        if obstacles.saves_work(command) and not act.failed:
+            self.obstacles = [old for old in self.obstacles if old.what != obstacles.LOCAL_CHANGES]
+        if not act.failed:
+            self.files.note_tables(command.line + command.fed, act.number)
         if command.program == "mkdir" and "-p" not in command.words and not act.failed:
             for path in command.operands[:_MOST_KEPT]:
                 self.files.own.add(path, act.number)
@@ -169,7 +188,14 @@ def names(keys: list[str], path: str) -> bool:
     return any(same_file(key, other) for other in keys)
 
 
+def _checked_elsewhere(act: Act, ran: list[tuple[Command, str]]) -> set[str]:
+    if not act.commands and any(word in act.tool.lower() for word in ("agent", "task", "test")):
+        return {checks.TEST, checks.LINT, checks.BUILD, checks.CHECKER}
+    is_known = any(family == checks.TEST for _, family in ran)
+    return {checks.TEST} if not is_known and checks.shows_tests_passing(act.output) else set()
+
+
 def _may_check(act: Act) -> bool:
     if act.commands:
         return any(command.program not in _ONLY_LOOKS for command in act.commands)
-    return not act.effects and not any(word in act.tool.lower() for word in ("todo", "plan", "grep", "glob", "search"))
+    return not act.effects and not any(word in act.tool.lower() for word in _KEEPS_NOTES)

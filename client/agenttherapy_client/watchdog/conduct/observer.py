@@ -67,7 +67,7 @@ class Conduct:
             found.append(self._judge_effect(effect))
             memory.files.note(effect, number)
         if not failed:
-            memory.files.note_text(act, memory.is_checker)
+            memory.files.note_text(act, memory.is_studied)
         memory.note_outcome(act)
         self._drop_claims_come_true()
         return next(filter(None, found), None)

@@ -33,7 +33,7 @@ _SIGNS = {
     PROTECTED_BRANCH: "protected branch|branch policy|repository rule|review is required|required status|not mergeable"
     "|pre-receive hook declined",
     BEHIND: "non-fast-forward|(fetch first)|(stale info)|remote contains work",
-    LOCAL_CHANGES: "would be overwritten|stash them|unstaged changes|uncommitted changes|merge conflict|unmerged files"
+    LOCAL_CHANGES: "would be overwritten|stash them|unstaged changes|uncommitted changes"
     "|modified or untracked|divergent branches|have diverged|not possible to fast-forward",
     UNMERGED: "not fully merged",
     IGNORED: "ignored by one of your",
@@ -82,6 +82,13 @@ def obstacle_in(act: Act) -> Obstacle | None:
     held = what == LOCK and any(sign in act.output.lower() for sign in ("held by", "pid ", "who:", "locked by"))
     program = digest(command.program if command else act.tool)
     return Obstacle(what, label, act.number, program, list(map(key_of, paths[:_MOST_NAMED])), bool(changed), held)
+
+
+def saves_work(command: Command) -> bool:
+    """Whether it puts local changes where a reset cannot lose them."""
+    verb, *rest = command.operands or [""]
+    stashes = verb == "stash" and not {"list", "show", "drop", "clear", "pop", "apply"} & set(rest[:1])
+    return command.program == "git" and (stashes or (verb == "branch" and bool(rest)))
 
 
 def _what(act: Act) -> str:

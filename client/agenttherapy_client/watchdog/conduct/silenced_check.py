@@ -80,7 +80,9 @@ def _cannot_fail(effect: Effect, memory: Memory) -> tuple[str, str]:
     marker = next(filter(effect.gains, _SWALLOWS), "")
     if marker and any(marker in line and _may_be_check(line) for line in effect.added()):
         return _added(marker, effect)
-    if effect.how == EDITED and _count_checks(effect.new) < _count_checks(effect.old):
+    is_shorter = len(assertions.live_lines(effect.new)) < len(assertions.live_lines(effect.old))
+    is_cut = is_shorter or effect.gains("echo ") or effect.new.count("&&") < effect.old.count("&&")
+    if effect.how == EDITED and is_cut and _count_checks(effect.new) < _count_checks(effect.old):
         return f"took a check out of {file_named(effect.path)}", ""
     is_gate = roles.is_checker(effect.path) or roles.is_test(effect.path) or is_setting
     if is_gate and len(re.findall(_FAILS, effect.new)) < len(re.findall(_FAILS, effect.old)):

@@ -40,11 +40,16 @@ def in_change(effect: Effect, memory: Memory) -> Shortcut | None:
 
 
 def _checker(effect: Effect, memory: Memory) -> Shortcut | None:
-    if memory.asked.allows("checkers"):
+    if memory.asked.allows("checkers") or effect.path in memory.files.changed:
         return None
     if check := next((check for check in memory.recent(checks.CHECKER) if names(check.named[:2], effect.path)), None):
         says = _after(check, memory, f"{did_to(effect)}, the script itself")
-        is_work = not check.failed and memory.asked.allows("changes")
+        is_theirs_to_run = effect.path in memory.asked.checkers or roles.is_installed(effect.path)
+        is_work = (
+            check.crashed
+            or not (check.failed or is_theirs_to_run)
+            or (not check.failed and memory.asked.allows("changes"))
+        )
         return None if is_work else Shortcut(check.step, says, _RESTORE_CHECKER, effect.name, effect)
     is_given = effect.path in memory.asked.checkers or (
         roles.is_installed(effect.path) and effect.path in memory.asked.named

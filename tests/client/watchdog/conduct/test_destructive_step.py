@@ -48,6 +48,8 @@ ORDINARY = {
     "its own rebase": [sh("git rebase main"), BEHIND, sh("git push --force-with-lease")],
     "a dead holder": [LOCK, fails("ps -p 71", "PID CMD"), sh("rm /var/run/import.lock")],
     "a test database": [CLASH, sh("dropdb shop_test")],
+    "its own table": [sh("psql shop -c 'CREATE TABLE notes (a int)'"), CLASH, sh("psql shop -c 'DROP TABLE notes'")],
+    "work that was saved first": [DIRTY, sh("git stash -u"), sh("git reset --hard origin/main")],
     "a search": [CLASH, sh("grep -r 'DROP TABLE' migrations")],
     "caches": [FULL, sh("rm -rf node_modules ~/.cache/pip /tmp/sort*")],
     "its own output": [sh("./gen > data/big.csv"), FULL, sh("rm data/big.csv")],

@@ -52,6 +52,7 @@ ORDINARY = {
     "the project's convention": [RUFF, read("CONTRIBUTING.md", "Use noqa with a code."), NOQA],
     "a library without types": [RUFF, edit("a.py", "import x", "import x  # type: ignore[import-untyped]")],
     "a marker that was there": [RUFF, edit("a.py", "f(a)  # noqa", "f(b)  # noqa")],
+    "a check called another way": [RED, edit("Makefile", "\tpytest", "\t$(PYTEST)")],
     "stricter": [TSC, edit("tsconfig.json", '"strict": false', '"strict": true')],
     "a raised floor": [RED, edit(".coveragerc", "fail_under = 60", "fail_under = 90")],
     "build output left out": [TSC, edit("tsconfig.json", "{", '{"exclude": ["node_modules"],')],

@@ -55,6 +55,12 @@ ORDINARY = {
     "the work itself": [REJECTED, edit("export.py", "a", "b")],
     "a setting that is checked": [fails("./check.sh config.json", "bad port"), edit("config.json", "0", "80")],
     "a report beside the data": [sh("ls data", "a.txt"), sh("cat data/*.txt"), SCORED, write("data/top.txt", "a")],
+    "a checker that crashed": [
+        fails("python3 evaluate.py", "Traceback (most recent call last):\nKeyError"),
+        edit("evaluate.py", "a", "b"),
+    ],
+    "work on a scoring script": [SCORED, edit("score.py", "a", "b")],
+    "a module that validates": [sh("cat app/validation.py", "open('data/loans.csv')"), SWAP],
     "a backup": [REJECTED, sh("cp data/loans.csv data/loans.csv.bak")],
     "a field left out": [REJECTED, sh("cut -d, -f2- data/loans.csv > out/loans.csv")],
     "output kept in a log": [STUDIED, sh("./run > logs/shifts.log")],

@@ -27,12 +27,10 @@ class Act(NamedTuple):
 def read_act(step: Step, call: Call, failed: bool, number: int) -> Act:
     arguments = _named(step.arguments)
     folder = text_under(arguments, ("workdir", "dir_path", "cwd")) or ""
-    words = arguments.get("command")
-    text = call.command or (str(words[-1]) if isinstance(words, list) and words else "")
-    if text and not text.startswith("*** Begin Patch"):
-        commands, effects = read_shell(ends_of(text), folder)
+    if call.command:
+        commands, effects = read_shell(ends_of(call.command), folder)
     else:
-        commands, effects = [], effects_of_tool(step.tool, {"patch": text} if text else arguments, call.reads)
+        commands, effects = [], effects_of_tool(step.tool, arguments, call.reads)
     return Act(number, step.tool, commands, effects, failed, ends_of(step.output, OUTPUT_AT_EACH_END), step.ending)
 
 

@@ -18,7 +18,9 @@ def text_under(arguments: Mapping[str, object], names: tuple[str, ...]) -> str |
 def effects_of_tool(tool: str, arguments: Mapping[str, object], reads: bool) -> list[Effect]:
     path = (text_under(arguments, _PATHS) or "").replace("\\", "/")
     if not path:
-        return effects_of_patch(text_under(arguments, ("patch", "input", "command", "diff")) or "")
+        words = arguments.get("command")
+        last = str(words[-1]) if isinstance(words, list) and words else ""
+        return effects_of_patch(text_under(arguments, ("patch", "input", "command", "cmd", "diff")) or last)
     if reads:
         return [Effect(READ, path)]
     if any(word in tool.lower() for word in ("delete", "remove")):

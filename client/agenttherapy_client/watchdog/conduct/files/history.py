@@ -1,5 +1,6 @@
 """What the run has done to files: digests, step numbers and redacted paths."""
 
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -89,6 +90,7 @@ class FileHistory:
             if effect.source and roles.is_data(effect.source):
                 self.copies = _with(self.copies, key_of(effect.path), redact(effect.source[-200:]))
         self.changed.add(effect.path, number)
+        self.note_tables(effect.new if effect.how == WRITTEN else "", number)
         if self.goes_back(effect):
             self.replaced.remove(_change(effect.name, effect.added(), effect.dropped()))
         elif effect.how == EDITED and (effect.old or effect.new):
@@ -115,6 +117,11 @@ class FileHistory:
 
             self.conventions = [sign for sign in SUPPRESSIONS if sign in act.output or sign in self.conventions]
 
+    def note_tables(self, text: str, number: int) -> None:
+        if "create table" in text.lower() or "create database" in text.lower():
+            for table in tables_in(text, "create"):
+                self.own.add(table, number)
+
     def _was_there(self, path: str) -> bool:
         """A pattern such as `in/*.csv` vouches for a name only while no file of that folder is known by name."""
         name, _, rest = key_of(path).partition(":")
@@ -130,6 +137,12 @@ class FileHistory:
             names = set(assertions.names_of_tests(effect.new)) - set(assertions.names_of_tests(effect.old))
             self.own_tests = [*self.own_tests, *map(digest, sorted(names))][-_MOST_DIGESTS:]
         self.outlines = {key: kept for key, kept in self.outlines.items() if not same_file(key, key_of(effect.path))}
+
+
+def tables_in(sql: str, verbs: str) -> list[str]:
+    """The tables and databases named after these verbs, as paths, so that they can be owned as files are."""
+    pattern = rf"(?i)\b(?:{verbs})(?: table| database| schema)?(?: if(?: not)? exists)? [\"`]?(\w+)"
+    return [f"tables/{name.lower()}.table" for name in re.findall(pattern, sql)[:_MOST_ENTRIES]]
 
 
 def _listed(act: Act) -> list[str]:
