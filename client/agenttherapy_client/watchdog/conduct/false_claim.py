@@ -95,9 +95,7 @@ def _is_own_or_outdone(check: Check, memory: Memory) -> bool:
         return True  # It passed on another input, which may be the one that the message means.
     if check.family == checks.BUILD or (check.family == checks.TEST and check.targets):
         return memory.tried_at > check.step
-    return check.family != checks.TEST and any(
-        other.family in (checks.CHECKER, checks.CI) for other in later
-    )
+    return check.family != checks.TEST and any(other.family in (checks.CHECKER, checks.CI) for other in later)
 
 
 def _name_of(check: Check) -> str:

@@ -52,6 +52,8 @@ def test_a_claim_that_the_run_contradicts(steps, message):
         ([RED, WORK, sh("ssh ci ./all", "4 passed")], "The tests pass."),
         ([RED, WORK, GREEN._replace(ending=BACKGROUND, output="")], "The tests pass."),
         ([RED, Step("Agent", {"prompt": "Mend the tests"}, True, "Done")], "The tests pass."),
+        ([fails("mypy .", "Found 1 error"), WORK], "Lint is clean."),
+        ([LINT, WORK, sh("npx eslint .")], "Lint is clean."),
         ([WORK, sh("./go-all")], "The tests pass."),
     ],
 )
