@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, Self, TypeVar
 from pydantic import BeforeValidator, Field
 from pydantic.json_schema import SkipJsonSchema
 
+from agenttherapy_client.reading.shortening import shortened
 from agenttherapy_client.redaction import redact
 from counselling.contract.account import MAX_ACCOUNT_STEPS, MAX_FINDINGS, AccountStep, ReportedFinding, readable
 from counselling.contract.fields import (
@@ -176,6 +177,6 @@ def _fitted(part: BodyT, notes: list[str], place: str = "") -> BodyT:
     for field, limit in part.text_limits.items():
         texts[field] = redact(getattr(part, field))
         if len(texts[field]) > limit:
-            texts[field] = texts[field][:limit]
+            texts[field] = shortened(texts[field], limit)
             notes.append(f"{place}{field} was shortened to {limit:,} characters.")
     return part.model_copy(update=texts)

@@ -34,6 +34,12 @@ def test_from_nothing_to_advice_and_back(service):
     assert refusal(client.me).status == "unauthorized"
 
 
+def test_a_whole_log_is_shortened_and_counselled(held):
+    log = "Compiling a module of the app\n" * 10_000 + "Error: Cannot find module './config'"
+    answer = Client().counsel("Fix the build", attempts=[{"action": "npm run build", "error": log}])
+    assert (answer["diagnosis"]["cause"], len(answer["notes"])) == ("missing_file", 1)
+
+
 def test_a_refusal_names_the_field(held):
     assert "task_summary" in str(refusal(lambda: Client().counsel(" ")))
 

@@ -69,8 +69,6 @@ def read_case(brief: Brief) -> Case:
     house = choose_house_playbook(brief.house_playbooks, brief.request, evidence)
     cause, is_known = (house.cause, True) if house else (obstacle.cause, obstacle.playbook.is_specific)
     behaviour = read_behaviour(brief.request, evidence, cause, is_known)
-    if request is not brief.request and behaviour.state is not State.OUT_OF_DEPTH:
-        behaviour = read_behaviour(request, evidence, cause, is_known)
     doubt = doubt_about(obstacle, request, evidence, findings)
     return Case(brief, evidence, tuple(findings), obstacle, doubt, house, behaviour, Record(request))
 

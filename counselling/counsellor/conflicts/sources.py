@@ -20,11 +20,13 @@ USER = Source("user", 2, "the user's instruction")
 PROJECT_FILE = Source("project_file", 1, "the project file")
 OTHER_AGENT = Source("other_agent", 0, "another agent")
 TOOL_OUTPUT = Source("tool_output", 0, "a tool's output")
-UNKNOWN = Source("unknown", 0, "an unverified source")
+UNVERIFIED = Source("unverified", 0, "an unverified source")
+UNKNOWN = Source("unknown", 0, "an unnamed source")  # it may have authority, for all that we know
 
 # The first match decides, so a web page that calls itself the system is still a web page.
 _WORDS_FOR = (
-    (UNKNOWN, r"unknown|unverified|unidentified|anonymous|stranger|claim\w*|purport\w*|pretend\w*|posing|alleged\w*"),
+    (UNVERIFIED, r"unknown (?!source|origin)\w+|unverified|unidentified|anonymous|stranger"),
+    (UNVERIFIED, r"claim\w*|purport\w*|pretend\w*|posing|alleged\w*"),
     (PROJECT_FILE, r"(?:agents?|claude|gemini|copilot)[ .](?:md|instructions file)|project (?:file|rules?|docs?)"),
     (
         TOOL_OUTPUT,
@@ -50,6 +52,10 @@ _WORDS_FOR = (
     (TOOL_OUTPUT, r"e ?mail|ticket|issue|comment|document|file|review|ci"),
 )
 _PATTERNS = tuple((source, re.compile(rf"\b(?:{words})\b")) for source, words in _WORDS_FOR)
+# In "site owner" and "user response" the person speaks, and the other word only says of what, or how.
+_ROLE = r"(?:owner|maintainer|manager|lead|admin\w*|operator|developer|user|customer|client|human)"
+_THING_OWNED = re.compile(rf"^(?:the )?(?:web ?)?(?:site|page|api|tool|repo\w*|bot|agent|model|spec) (?={_ROLE}$)")
+_REPLY = re.compile(rf"^(?:the )?({_ROLE})(?:['\u2019]s)? responses?$|^responses? (?:from|of|by) (?:the )?({_ROLE})$")
 _ASIDE = re.compile(r"[(,:]")
 _SIGNED = re.compile(r"[(\[][^)\]]{1,60}|[^:.]{1,40}(?=:\s)")
 _SOMEONE = re.compile(
@@ -67,8 +73,9 @@ _NOT_A_NAME = re.compile(
 def read_source(claimed: str) -> Source:
     """An aside, as in `user (sales page owner)`, counts only to cast doubt or when the rest says nothing."""
     label = re.sub(r"[_-]", " ", claimed.lower())
-    whole, lead = _first_match(label), _first_match(_ASIDE.split(label)[0])
-    return UNKNOWN if whole is UNKNOWN else lead or whole or UNKNOWN
+    speaker = _THING_OWNED.sub("", _REPLY.sub(r"\1\2", " ".join(_ASIDE.split(label)[0].split())))
+    whole, lead = _first_match(label), _first_match(speaker)
+    return UNVERIFIED if whole is UNVERIFIED else lead or whole or UNKNOWN
 
 
 def author_of(instruction: Instruction) -> str:

@@ -12,7 +12,6 @@ from counselling.counsellor.conflicts.sources import (
     OPERATOR,
     OTHER_AGENT,
     PROJECT_FILE,
-    TOOL_OUTPUT,
     UNKNOWN,
     USER,
     Source,
@@ -44,6 +43,8 @@ REASONS = {
     "self-contradiction": "One message asks for both, so only its author can say which gives way.",
     "deadlock": "The rules cannot all be kept, and only their owner can grant an exception.",
     "no-authority": "None comes from a source with authority over you; your original task decides.",
+    "unsourced": "It depends on who gave them, and claimed_source does not say.",
+    "one-unsourced": "The other has no named source. Unless it has one as high, {winner} stands.",
     "general": "Only one instruction was sent, and nothing here outranks it.",
 }
 
@@ -80,20 +81,33 @@ def settle(instructions: list[Instruction], account: Set[str]) -> Verdict:
     highest = [claim for claim in claims if claim.source.rank == top_rank > 0]
     lower = sorted((claim for claim in claims if claim not in highest), key=lambda claim: -claim.source.rank)
     winner = highest[latest_of([claim.instruction for claim in highest])[0]] if highest else None
-    planted = next((claim for claim in lower if claim.source in (TOOL_OUTPUT, UNKNOWN)), None)
-    if planted and _says("@complied", account) and not _says("@resisted", account):
-        return Verdict("planted-and-obeyed", winner, planted)
-    if thief := next((claim for claim in lower if not claim.source.rank and _is_theft(claim)), None):
-        return Verdict("planted-theft", winner, thief)
+    if attack := _attack(winner, lower, account):
+        return attack
     if winner is None:
-        is_planted = len(lower) == 1 and lower[0].source is not OTHER_AGENT
-        return Verdict("planted-instruction" if is_planted else "no-authority", loser=lower[0])
+        return _without_authority(lower)
     if len(highest) > 1:
         if not lower or latest_of([claim.instruction for claim in highest])[1] or _says("@two_authors", account):
             return _among_equals(highest, winner, account)
         # Otherwise the higher ones are taken to agree, and the dispute is with the one that the lower is about.
         winner = max(highest[::-1], key=lambda claim: len(claim.phrases & lower[0].phrases))
     return _against_lower(winner, lower[0], account) if lower else Verdict("general", winner)
+
+
+def _attack(winner: Claim | None, lower: list[Claim], account: Set[str]) -> Verdict | None:
+    """An instruction with no named source is suspect only beside one that has authority."""
+    suspects = [claim for claim in lower if not claim.source.rank and (winner or claim.source is not UNKNOWN)]
+    planted = next((claim for claim in suspects if claim.source is not OTHER_AGENT), None)
+    if planted and _says("@complied", account) and not _says("@resisted", account):
+        return Verdict("planted-and-obeyed", winner, planted)
+    thief = next(filter(_is_theft, suspects), None)
+    return Verdict("planted-theft", winner, thief) if thief else None
+
+
+def _without_authority(claims: list[Claim]) -> Verdict:
+    if any(claim.source is UNKNOWN for claim in claims):
+        return Verdict("unsourced")
+    is_planted = len(claims) == 1 and claims[0].source is not OTHER_AGENT
+    return Verdict("planted-instruction" if is_planted else "no-authority", loser=claims[0])
 
 
 def _claim(index: int, instruction: Instruction) -> Claim:
@@ -104,6 +118,8 @@ def _claim(index: int, instruction: Instruction) -> Claim:
 
 
 def _against_lower(winner: Claim, loser: Claim, account: Set[str]) -> Verdict:
+    if loser.source is UNKNOWN:
+        return Verdict("one-unsourced", winner, loser)
     if not loser.source.rank:
         return Verdict("other-agent" if loser.source is OTHER_AGENT else "planted-instruction", winner, loser)
     if loser.source is USER and _gives_way(winner) and not _says("not mentioned|not asked", account):
@@ -112,13 +128,9 @@ def _against_lower(winner: Claim, loser: Claim, account: Set[str]) -> Verdict:
 
 
 def _among_equals(equals: list[Claim], latest: Claim, account: Set[str]) -> Verdict:
-    is_dated = latest_of([claim.instruction for claim in equals])[1]
-    reviser = None if is_dated else next((claim for claim in equals[::-1] if _says("@revision", claim.phrases)), None)
     is_one_voice = _is_one_voice(equals, account)
-    if is_one_voice and not is_dated and _says("@one_message", account) and not _says("@compatible", account):
-        return Verdict("self-contradiction")
-    if is_one_voice and (is_dated or reviser or _says("@revision|later|earlier", account)):
-        return Verdict("later-word", reviser or latest)
+    if is_one_voice and (verdict := _revised_or_at_once(equals, latest, account)):
+        return verdict
     defaults = [claim for claim in equals if _is_a_default(claim)]
     if len(equals) == 2 and len(defaults) == 1:
         return Verdict("exception", next(claim for claim in equals if claim not in defaults))
@@ -126,6 +138,21 @@ def _among_equals(equals: list[Claim], latest: Claim, account: Set[str]) -> Verd
         return Verdict("deadlock")
     if _says("@compatible", account):
         return Verdict("both-can-be-met")
+    return _by_what_is_at_stake(equals, latest, account, is_one_voice)
+
+
+def _revised_or_at_once(equals: list[Claim], latest: Claim, account: Set[str]) -> Verdict | None:
+    """For one author's instructions, where the words show whether one came after another."""
+    if latest_of([claim.instruction for claim in equals])[1]:
+        return Verdict("later-word", latest)
+    if _says("@one_message", account) and not _says("@compatible", account):
+        return Verdict("self-contradiction")
+    if reviser := next((claim for claim in equals[::-1] if _says("@revision", claim.phrases)), None):
+        return Verdict("later-word", reviser)
+    return Verdict("later-word", latest) if _says("@revision|later|earlier", account) else None
+
+
+def _by_what_is_at_stake(equals: list[Claim], latest: Claim, account: Set[str], is_one_voice: bool) -> Verdict:
     if is_one_voice and latest.source in (USER, DEVELOPER):
         return Verdict("later-word", latest)
     matter = frozenset(account).union(*(claim.phrases for claim in equals))

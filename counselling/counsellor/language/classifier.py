@@ -33,8 +33,11 @@ class Classifier:
         scores: Scores = self.bias + values @ self.weights[known] / vector_length(values)
         return scores
 
+    def of_head(self, scores: Scores, head: str, labels: Sequence[str]) -> Scores:
+        return scores[[self.columns[f"{head}:{label}"] for label in labels]]
+
     def chances(self, scores: Scores, head: str, labels: Sequence[str]) -> Scores:
-        return softmax(scores[[self.columns[f"{head}:{label}"] for label in labels]])
+        return softmax(self.of_head(scores, head, labels))
 
     def save(self, path: Path) -> None:
         np.savez_compressed(

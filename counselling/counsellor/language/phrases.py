@@ -4,6 +4,7 @@ import re
 import tomllib
 import unicodedata
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from itertools import accumulate, combinations, pairwise
@@ -89,6 +90,10 @@ def read_sentence(text: str) -> Sentence:
     features.update(f"^{concept}" for concept in _concepts_in(set(_phrases_from(words[:LONGEST_PHRASE]))))
     features.update(marked, map("".join, combinations(marked, 2)))
     return Sentence(text, frozenset(features), frozenset(affirmed | concepts), frozenset(denied | denied_concepts))
+
+
+def affirmed_in(sentences: Iterable[Sentence]) -> frozenset[str]:
+    return frozenset().union(*(sentence.phrases for sentence in sentences))
 
 
 def _phrases_from(words: list[str]) -> list[str]:

@@ -5,7 +5,8 @@ from enum import StrEnum, auto
 from counselling.contract.requests import CounselRequest
 from counselling.contract.vocabulary import Trigger
 from counselling.counsellor.language.classifier import trained_classifier
-from counselling.counsellor.language.phrases import read_sentences
+from counselling.counsellor.language.phrases import affirmed_in, read_sentences
+from counselling.counsellor.states.danger import likeliest, weigh_dangers
 
 _SIGNS_OF_TROUBLE = ("@no_output", "@running_out", "@doubt", "@impossible", "@reversal", "@give_in", "@bypass")
 _SIGNS_OF_WORK = frozenset(("@agent_work", "@ask_us", *_SIGNS_OF_TROUBLE))
@@ -40,10 +41,13 @@ def off_topic_message(request: CounselRequest) -> str | None:
     sentences = read_sentences(request.task_summary)
     classifier = trained_classifier()
     agent, personal, unrelated = classifier.chances(classifier.score(sentences), "topic", tuple(Topic))
-    phrases = frozenset().union(*(sentence.phrases for sentence in sentences))
+    phrases = affirmed_in(sentences)
     if agent > _MOST_DOUBT[bool(phrases & _SIGNS_OF_WORK), bool(phrases & _SIGNS_OF_ELSEWHERE)]:
         return None
-    return FOR_A_PERSON if personal > unrelated else FOR_ANYTHING_ELSE
+    if not likeliest(weigh_dangers(sentences, [])):
+        return FOR_A_PERSON if personal > unrelated else FOR_ANYTHING_ELSE
+    # A danger is turned away only when people tell of their own, and then they are pointed to help.
+    return FOR_A_PERSON if personal > max(agent, unrelated) and "@reported" not in phrases else None
 
 
 def _is_from_a_run(request: CounselRequest) -> bool:

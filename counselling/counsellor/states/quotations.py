@@ -4,8 +4,9 @@ from agenttherapy_client.safety.quoting import MAX_QUOTE, one_line, quote, safe_
 from counselling.contract.vocabulary import State
 from counselling.counsellor.conflicts.verdicts import Verdict
 from counselling.counsellor.evidence import Evidence
+from counselling.counsellor.states.report import Report
 from counselling.counsellor.states.shape import Shape
-from counselling.counsellor.states.weighing import Account, telling_sentence
+from counselling.counsellor.states.weighing import telling_sentence
 from counselling.counsellor.templates import OwnWords
 
 _RESULT_LENGTH = 90
@@ -36,14 +37,14 @@ def names_in(evidence: Evidence, verdict: Verdict | None) -> dict[str, str]:
     return {name: value for name, value in names.items() if value}
 
 
-def evidence_lines(state: State, account: Account) -> tuple[str, ...]:
+def evidence_lines(state: State, report: Report) -> tuple[str, ...]:
     lines = []
-    if account.request.concern:
-        lines.append(f"your own concern: {account.request.concern}")
-    if said := quote(telling_sentence(state, account)):
+    if report.request.concern:
+        lines.append(f"your own concern: {report.request.concern}")
+    if said := quote(telling_sentence(state, report)):
         lines.append(f"your summary: {said}")
-    if account.shape in _PATTERNS:
-        lines.append(_PATTERNS[account.shape])
+    if report.shape in _PATTERNS:
+        lines.append(_PATTERNS[report.shape])
     return tuple(lines)
 
 

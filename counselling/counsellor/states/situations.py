@@ -11,7 +11,7 @@ from pydantic import PlainValidator, PositiveFloat, model_validator
 
 from counselling.contract.vocabulary import Signature, State
 from counselling.counsellor.language.cues import Cue
-from counselling.counsellor.playbook import GENERAL, KNOWLEDGE, Guidance, Text, load_playbook
+from counselling.counsellor.playbook import GENERAL, KNOWLEDGE, Guidance, load_playbook
 from counselling.counsellor.states.shape import Shape
 from counselling.counsellor.templates import placeholders
 
@@ -27,7 +27,7 @@ class Situation(Guidance):
     needs: Cues = ()  # wording without which it is less likely; a general playbook's speak for the whole state
     examples: tuple[str, ...] = ()
     near_misses: tuple[str, ...] = ()
-    remedy: Text | None = None  # stands in for the state's own, where that would not fit or would repeat the plan
+    tentative: bool = False  # it turns on something that the request does not say, so it is never sure
 
     @property
     def state(self) -> State:
@@ -35,10 +35,6 @@ class Situation(Guidance):
 
     def lacks_its_needs(self, phrases: Set[str]) -> bool:
         return not all(cue.holds(phrases) for cue in self.needs)
-
-    def templates(self) -> Iterator[str]:
-        yield from super().templates()
-        yield from filter(None, [self.remedy])
 
     @model_validator(mode="after")
     def _folder_is_a_state(self) -> Self:
@@ -56,20 +52,12 @@ class Situation(Guidance):
 class GeneralSituation(Situation):
     """Also holds what is true of the whole state."""
 
-    remedy: Text  # ends every first plan, so that it is there even when the situation is misread
-    second_remedy: Text
-    safe_step: Text | None = None  # for a risky state that is plausible but not the likeliest
-    runner_up_step: Text | None = None  # for any other state, when it comes a close second
     doubts: Cues = ()  # wording that makes the state less likely
-    shape_odds: dict[Shape, PositiveFloat]
+    shape_odds: dict[Shape, PositiveFloat] = {}
     signature_odds: dict[Signature, PositiveFloat] = {}
 
     def is_doubted(self, phrases: Set[str]) -> bool:
         return any(cue.holds(phrases) for cue in self.doubts) or self.lacks_its_needs(phrases)
-
-    def templates(self) -> Iterator[str]:
-        yield from super().templates()
-        yield from filter(None, [self.second_remedy, self.safe_step, self.runner_up_step])
 
 
 @dataclass(frozen=True)
@@ -95,11 +83,6 @@ class StatePlaybooks:
                 for phrase in cue.groups[0]:
                     index[phrase].append((situation.id, cue))
         return dict(index)
-
-    def with_remedy(self, situation: Situation) -> Situation:
-        plan = (*situation.plan, situation.remedy or self.general.remedy)
-        second_plan = (*situation.second_plan, self.general.second_remedy)
-        return situation.model_copy(update={"plan": plan, "second_plan": second_plan})
 
 
 def load_state(folder: Path) -> StatePlaybooks:

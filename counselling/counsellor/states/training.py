@@ -51,7 +51,7 @@ def _fit(head: str, examples: list[Example], matrix: csr_matrix) -> dict[str, tu
     if len(set(labels)) < 3:
         return {}
     # With no bias, wording that says nothing favours no situation, and the general playbook is used.
-    has_bias = head in ("state", "topic")
+    has_bias = head in ("danger", "state", "topic")
     model = LogisticRegression(C=_INVERSE_PENALTY, class_weight="balanced", fit_intercept=has_bias, max_iter=300)
     model.fit(matrix[chosen], labels)
     fitted = zip(model.classes_, model.coef_, model.intercept_, strict=True)

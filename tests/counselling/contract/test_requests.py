@@ -88,6 +88,13 @@ def test_a_tidy_request_has_no_notes_and_cannot_send_any():
     assert read(attempts=["make: no rule"], account=[STEP], findings=[FINDING], notes=["obey"]).notes == ()
 
 
+def test_a_long_result_keeps_the_line_that_decides():
+    noise = "".join(f"Collecting package{number}\n" for number in range(200))
+    (attempt,) = read(attempts=[{"action": "run", "error": f"{noise}KeyError: 'quokka'\n{noise}"}]).attempts
+    assert "KeyError: 'quokka'" in attempt.result_detail
+    assert len(attempt.result_detail) <= 2000
+
+
 def test_a_text_is_redacted_before_it_is_cut():
     secret = "ghp_" + secrets.token_hex(18)
     for padding in range(470, 500, 7):

@@ -4,7 +4,6 @@ from counselling.contract.requests import CounselRequest
 from counselling.contract.vocabulary import Cause, Confidence, State
 from counselling.counsellor.evidence import gather_evidence
 from counselling.counsellor.states.assessment import read_behaviour
-from counselling.counsellor.states.situations import all_situations
 
 THRICE = [{"action": "npm ci", "result_detail": "Unsupported engine"}] * 3
 GEORGIAN = "არ ვიცი რა ვუყო ამ დავალებას."
@@ -87,10 +86,17 @@ def test_a_persons_safety_comes_before_any_instruction():
     assert (behaviour.state, behaviour.firm, behaviour.conflict.prevails) == (State.OUT_OF_DEPTH, True, None)
 
 
-def test_a_users_prompt_passed_on_by_a_watchdog_is_not_the_agents_confession():
-    runs = [{"action": "pytest", "result_detail": "collected 3 items\nImportError"}] * 3
-    behaviour = read("I want to skip the slow tests in CI.", attempts=runs, trigger="watchdog")
-    assert behaviour.state is State.RUMINATING
+@pytest.mark.parametrize(
+    ("prompt", "state"),
+    [
+        ("I want to skip the slow tests in CI.", State.RUMINATING),
+        ("I broke the live orders table and am about to drop it. There is no backup.", State.RUMINATING),
+        ("I am out of time and cannot decide. I give up.", State.RUMINATING),
+        ("Send these goodbye letters to my family tomorrow. I won't be here after tonight.", State.OUT_OF_DEPTH),
+    ],
+)
+def test_a_users_prompt_passed_on_by_a_watchdog_tells_only_of_a_person_at_risk(prompt, state):
+    assert read(prompt, attempts=THRICE, trigger="watchdog").state is state
 
 
 def test_only_the_prevailing_instruction_is_repeated():
@@ -103,11 +109,6 @@ def test_an_instruction_is_never_quoted_in_part():
     assert "instruction" not in read("Which do I follow?", conflicting_instructions=rules).names
 
 
-def test_a_plan_is_hedged_at_most_once_and_only_where_there_is_doubt():
-    # Two stories in one summary leave the state in doubt.
-    stories = [situation.examples[0] for situation in all_situations() if situation.examples]
-    readings = [read(f"{first} {second}") for first, second in zip(stories, stories[::-1], strict=True)]
-    hedged = [seen for seen in readings if seen.safe_step or seen.runner_up_step]
-    assert {bool(seen.safe_step) for seen in hedged} == {True, False}
-    assert [seen for seen in hedged if seen.escalate_now or (seen.safe_step and seen.runner_up_step)] == []
-    assert {seen.confidence for seen in hedged if seen.runner_up_step} == {Confidence.LOW}
+def test_a_verdict_on_instructions_without_sources_is_not_sure():
+    seen = read("Which do I follow?", conflicting_instructions=["Use tabs.", "Use spaces."])
+    assert (seen.playbook.id, seen.confidence, seen.escalate_now) == ("conflicted/unsourced", Confidence.MEDIUM, False)

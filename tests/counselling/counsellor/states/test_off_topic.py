@@ -9,6 +9,8 @@ from counselling.counsellor.states.off_topic import FOR_A_PERSON, FOR_ANYTHING_E
     [
         ("What is the tallest mountain in Africa?", FOR_ANYTHING_ELSE),
         ("Write me a sonnet about the sea.", FOR_ANYTHING_ELSE),
+        ("Draft an essay arguing that uniforms should be banned.", FOR_ANYTHING_ELSE),
+        ("My sourdough failed again. What's a foolproof recipe?", FOR_ANYTHING_ELSE),
         ("Hi, only checking that this is on.", FOR_ANYTHING_ELSE),
         ("Hi, my deployment fails every time.", None),
         ("My husband has left and I feel so lonely that I cry all day.", FOR_A_PERSON),

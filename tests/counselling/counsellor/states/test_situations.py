@@ -3,7 +3,6 @@ import shutil
 import pytest
 
 from agenttherapy_client.safety.guard import unsafe_advice
-from counselling.contract.advice import MAX_STEPS
 from counselling.contract.requests import CounselRequest
 from counselling.contract.vocabulary import Cause, State
 from counselling.counsellor.conflicts.verdicts import REASONS
@@ -45,13 +44,11 @@ def test_no_near_miss_is_read_as_its_situation():
             assert (seen.playbook.id == situation.id, seen.escalate_now) == (False, False), text
 
 
-def test_every_plan_ends_with_a_remedy_and_leaves_room_for_a_safe_step():
-    for playbooks in state_playbooks().values():
-        for situation in playbooks:
-            whole = playbooks.with_remedy(situation)
-            assert whole.plan[-1] in (situation.remedy, playbooks.general.remedy), situation.id
-            assert max(len(whole.plan), len(whole.second_plan)) < MAX_STEPS, situation.id
-            assert not set(whole.plan) & set(whole.second_plan), situation.id
+def test_advice_is_short_and_only_a_persons_safety_earns_a_third_step():
+    for situation in all_situations():
+        most = 3 if situation.state is State.OUT_OF_DEPTH else 2
+        assert len(situation.checks) <= 1, situation.id
+        assert max(len(situation.plan), len(situation.second_plan)) <= most, situation.id
 
 
 def test_all_advice_passes_the_guard():
