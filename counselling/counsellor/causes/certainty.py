@@ -10,8 +10,8 @@ from counselling.counsellor.causes.diagnosis import Obstacle
 from counselling.counsellor.causes.playbook import CausePlaybook, Rank
 from counselling.counsellor.evidence import Evidence
 
-# Their move is only to look harder, so a playbook that knows the error says more.
-_SAY_WHAT_AND_NOT_WHY = ("unmoved_result",)
+# They say only what repeats, so a playbook that knows the error says more.
+_SAY_WHAT_AND_NOT_WHY = ("unmoved_result", "same_result")
 _IN_UNSEEN_CODE = (Cause.RUNTIME_ERROR, Cause.TEST_FAILURE)
 
 
@@ -66,4 +66,5 @@ def _changes_course(playbook: CausePlaybook) -> bool:
 def _is_the_message(obstacle: Obstacle, evidence: Evidence) -> bool:
     """A root cause counts wherever it stands."""
     message = evidence.latest.line if evidence.latest else ""
-    return obstacle.playbook.rank is Rank.ROOT or any(line in message or message in line for line in obstacle.lines)
+    is_in_it = bool(message) and any(line in message or message in line for line in obstacle.lines)
+    return is_in_it or obstacle.playbook.rank is Rank.ROOT
