@@ -41,7 +41,7 @@ def release_connection() -> None:
 
 def scrub_erased_bytes(patience_seconds: float = SCRUB_PATIENCE_SECONDS) -> bool:
     """Makes deleted rows leave SQLite's write-ahead log. False if a reader or a full disk stands in the way."""
-    if connection.vendor != "sqlite" or connection.in_atomic_block:
+    if not _can_scrub():
         return True
     give_up_at = time.monotonic() + patience_seconds
     with suppress(DatabaseError):
@@ -49,6 +49,10 @@ def scrub_erased_bytes(patience_seconds: float = SCRUB_PATIENCE_SECONDS) -> bool
             time.sleep(0.05)
         return is_empty
     return False
+
+
+def _can_scrub() -> bool:
+    return connection.vendor == "sqlite" and not connection.in_atomic_block
 
 
 def _empty_log() -> bool:

@@ -29,7 +29,7 @@ _IN_SOURCE = re.compile(
     re.I,
 )
 _HTTP_METHOD = re.compile(r"\b(?:GET|POST|PUT|PATCH|DELETE|HEAD) \"?\Z")
-_LONGEST_LEAD = 200
+_LONGEST_LEAD = 100
 
 
 class Home(NamedTuple):

@@ -7,20 +7,8 @@ from accounts.models import ApiKey
 from counselling.models import DeletionRequest, Session
 from counselling.services import deletions
 from tests.support.api import ask
+from tests.support.deletion_requests import CONTACT, approve, send
 from tests.support.pages import audited, failing, visitor, words
-
-CONTACT = "someone@example.com"
-
-
-def send(kind, identifier, client=None):
-    form = {"kind": kind, "identifier": identifier, "contact": CONTACT, "explanation": "It was my laptop"}
-    return (client or visitor()).post("/deletion", form)
-
-
-def approve(operator, scope, keys=None):
-    url = f"/portal/deletions/{DeletionRequest.objects.get().pk}"
-    keys = [match.key.pk for match in operator.get(url).context["preview"].matches] if keys is None else keys
-    return operator.post(url, {"approve": "", "keys": keys, "scope": scope, "ownership_check": "Knew the dates"})
 
 
 @pytest.fixture

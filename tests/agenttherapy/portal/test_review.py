@@ -3,7 +3,7 @@ import json
 import pytest
 
 from accounts.models import ApiKey
-from counselling.models import Handover, Review, Session
+from counselling.models import Episode, Handover, Review, Session
 from tests.support.api import ask
 from tests.support.pages import audited, body, failing, submit, words
 
@@ -32,10 +32,34 @@ def test_a_reviewer_sees_a_pseudonym_and_nothing_that_identifies(session, review
     assert Review.objects.get().note == f"[{session.key.pseudonym}] again"
 
 
+@pytest.mark.parametrize("order", [1, -1], ids=["shown first", "shown later"])
+def test_what_one_session_shows_to_be_a_name_is_masked_in_the_whole_episode(api, key, reviewer, operator, order):
+    telling = ask(episode_id="e", request_id="emu-3", attempts=failing("cannot open /home/asmith/shop"))
+    other = ask(
+        episode_id="e",
+        task_summary="Go on from emu-3",
+        attempts=failing("role asmith does not exist", "createuser asmith"),
+        account=[{"number": 4, "action": "psql -U asmith", "outcome": "failed", "detail": "asmith is unknown"}],
+        findings=[{"kind": "repeat", "says": "asmith failed twice", "steps": [4]}],
+    )
+    for asked in (telling, other)[::order]:
+        session_id = api.counsel(key, asked).body["session_id"]
+        operator.post(f"/portal/sessions/{session_id}/review", {"verdict": "wrong", "note": "asmith again"})
+    episode = f"sessions/episode/{Episode.objects.get().pk}"
+    for path in ("sessions", episode, "sessions.jsonl"):
+        assert [hidden for hidden in ("asmith", "emu-3") if hidden in body(reviewer.get(f"/portal/{path}"))] == []
+    page = words(reviewer.get(f"/portal/{episode}"))
+    assert all(
+        shown in page for shown in ("createuser [user]", "psql -U [user]", "[user] failed twice", "[user] again")
+    )
+    queries = ("asmith", "emu-3", '"psql -U [user]"', '"[user] failed twice"')
+    assert [len(found(reviewer, q=query)) for query in queries] == [0, 0, 1, 1]
+
+
 def test_a_reviewers_note_confirms_no_guess(session, reviewer):
     guesses = "koala wombat quokka dingo-2"
     reviewer.post(f"/portal/sessions/{session.pk}/review", {"verdict": "wrong", "note": guesses})
-    assert Review.objects.get().note == guesses
+    assert json.loads(body(reviewer.get("/portal/sessions.jsonl")))["review"]["note"] == guesses
 
 
 @pytest.mark.parametrize("hidden", ["Wombat of Oz", "dingo-20481", "203.0.113.9", "2001:db8::7", "quokkas"])
