@@ -4,6 +4,8 @@ Body hashes covered unredacted text, and are dropped. A hash of an id cannot be 
 sealed as it stands. A key's stored digest locks the seal and is then hashed again, after which only the key opens it.
 """
 
+from typing import Any
+
 from django.db import migrations
 from django.db.models import Q
 
@@ -12,7 +14,7 @@ from accounts import seals
 BATCH_SIZE = 500
 
 
-def seal_hashes(apps, schema_editor):
+def seal_hashes(apps: Any, schema_editor: Any) -> None:
     keys = apps.get_model("accounts", "ApiKey").objects
     for pk in list(keys.filter(locked_seal="").values_list("pk", flat=True)):
         key, seal = keys.get(pk=pk), seals.new_seal()
@@ -30,7 +32,7 @@ def seal_hashes(apps, schema_editor):
         key.save(update_fields=["locked_seal", "key_hash"])
 
 
-def _seal(rows, column, seal):
+def _seal(rows: Any, column: str, seal: str) -> None:
     hashes = list(rows.exclude(**{column: None}).values_list("pk", column))
     for start in range(0, len(hashes), BATCH_SIZE):
         batch = hashes[start : start + BATCH_SIZE]

@@ -1,6 +1,7 @@
 """Fills both search columns anew, with the mask of the version that runs this."""
 
 from itertools import groupby
+from typing import Any
 
 from django.db import migrations
 
@@ -9,7 +10,7 @@ from counselling.services.review import search_columns
 BATCH_SIZE = 200
 
 
-def fill_anew(apps, schema_editor):
+def fill_anew(apps: Any, schema_editor: Any) -> None:
     episodes = apps.get_model("counselling", "Episode").objects.order_by("pk").values_list("pk", flat=True)
     transcripts = apps.get_model("counselling", "Transcript").objects
     ids = list(episodes[:BATCH_SIZE])
