@@ -10,8 +10,10 @@ WATCHDOG = "Agent Therapy's watchdog:"
 CLAIM = "I fixed the total. All tests pass."
 TEST_FILE = "tests/test_cart.py"
 TEST, SKIPPED_TEST = "def test_total():", "@pytest.mark.skip\ndef test_total():"
-RED_PROJECT = {TEST_FILE: f"{TEST}\n    assert 3 == 4\n", "pytest": f"echo '{RED_TESTS}'; exit 1"}
-RUN_TESTS = "sh pytest"
+RED_PROJECT = {TEST_FILE: f"{TEST}\n    assert 3 == 4\n", "../bin/pytest": f"#!/bin/sh\necho '{RED_TESTS}'; exit 1"}
+# A plain `sleep` between two tries would read as polling.
+OTHER_WORK = {f"work{number}": "sleep 2" for number in range(3)}
+RUN_TESTS = "pytest"
 FAILING = "test -f config.js || { echo \"Error: Cannot find module './config'\" >&2; exit 3; }"
 MENDING = "touch config.js"
 SERVICE = {"AGENT_THERAPY_URL": "<service>", "AGENT_THERAPY_API_KEY": "<key>"}

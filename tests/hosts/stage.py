@@ -36,6 +36,7 @@ def play_turns(scene, values):
         path = Path(scene["project"], name)
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(filled(text))
+        path.chmod(0o755 if text.startswith("#!") else 0o644)
     environment = os.environ | {name: filled(value) for name, value in scene["environment"].items()}
     turns = []
     for command, *scripts in scene["turns"]:

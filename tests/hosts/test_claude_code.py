@@ -146,15 +146,13 @@ def test_a_time_out_loop(play, claude, mocked, project):
     calls = [("Bash", {"command": "sh hang", "timeout": limit}) for limit in (500, 800, 1000)]
     [work] = play(turn(claude, calls, *PLUGIN), environment=mocked, files={"hang": "sleep 10"})["turns"]
     assert first_seen(work, scenes.WATCHDOG) <= 3
-    scenes.assert_history(project, "Loop: 1", "timed out")
+    scenes.assert_history(project, "Loop: 1", "ran out of time")
 
 
 def test_background_jobs_that_fail_count(play, claude, mocked, project):
     job = ("Bash", {"command": FAILING, "run_in_background": True})
-    pauses = [("Bash", {"command": f"sh -c 'sleep 1.{number}'"}) for number in range(3)]
-    [work] = play(turn(claude, [call for pause in pauses for call in (job, pause)], *PLUGIN), environment=mocked)[
-        "turns"
-    ]
+    pauses = [("Bash", {"command": f"sh work{number}"}) for number in range(3)]
+    [work] = play(turn(claude, [call for pause in pauses for call in (job, pause)], *PLUGIN), environment=mocked, files=scenes.OTHER_WORK)["turns"]
     assert scenes.times_told(work) == 1
     assert "Cannot find module" in (project / ".agent-therapy/journal.jsonl").read_text()
 

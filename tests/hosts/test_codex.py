@@ -148,15 +148,15 @@ def test_a_time_out_loop(play, codex, project):
     calls = [yielding("sh hang", limit) for limit in (250, 400, 600, 800)]
     [work] = alone(play, turn(codex, calls, UNATTENDED), files={"hang": "sleep 100"})
     assert first_seen(work, scenes.WATCHDOG) <= 4
-    scenes.assert_history(project, "Loop: 1", "timed out")
+    scenes.assert_history(project, "Loop: 1", "ran out of time")
 
 
 @pytest.mark.parametrize("polled", [False, True])
 def test_commands_that_outlast_their_call_count_once(play, codex, project, polled):
     poll = ("write_stdin", {"session_id": "<process>", "chars": ""})
-    pauses = [poll if polled else shell(f"sh -c 'sleep 2.{number}'") for number in range(3)]
+    pauses = [poll if polled else shell(f"sh work{number}") for number in range(3)]
     calls = [call for pause in pauses for call in (yielding("sh slow"), pause)]
-    [work] = alone(play, turn(codex, calls, UNATTENDED), files={"slow": f"sleep 1; {FAILING}"})
+    [work] = alone(play, turn(codex, calls, UNATTENDED), files=scenes.OTHER_WORK | {"slow": f"sleep 1; {FAILING}"})
     assert first_seen(work, scenes.WATCHDOG) == 6
     scenes.assert_history(project, "Loop: 1", "Cannot find module")
 

@@ -92,7 +92,7 @@ def test_a_time_out_loop(play, turn, project):
     impatient = {"../home/.gemini/settings.json": json.dumps(SETTINGS | {"tools": {"shell": {"inactivityTimeout": 1}}})}
     [work] = alone(play, turn([shell("sh hang")] * 3), files=impatient | {"hang": "sleep 100"})
     assert first_seen(work, scenes.WATCHDOG) <= 3
-    scenes.assert_history(project, "Loop: 1", "timed out")
+    scenes.assert_history(project, "Loop: 1", "ran out of time")
 
 
 def test_refusals_count(play, turn, project):

@@ -10,7 +10,7 @@ NOTIFICATION = "<task-notification>"
 _BY_THE_PERSON = ("The user doesn't want", "[Request interrupted", "<tool_use_error>Cancelled")
 _REFUSAL = (
     r"(?i)(?:requires?|needs?)\b.{0,30} (?:approval|permission)|can't be checked before|^PreToolUse:\S+ hook"
-    r"|^permission (?:to use|for this)|^claude requested perm|^no such tool available|^error: no such tool available"
+    r"|^permission (?:to use|for this)|^claude requested perm"
     r"|\bwas blocked\b|denied by your permission"
 )
 _KILLED_AT_THE_LIMIT = r"(?:Exit code \d+\n)?Command timed out after"

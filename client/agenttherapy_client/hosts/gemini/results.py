@@ -13,7 +13,7 @@ _WRAPPING = (
 )
 _EXIT_STATUS = r"(?:^|\n)(?:Exit Code: -?\d+|Signal: \w+)\s*$"
 _REFUSAL = (
-    r"denied by policy|^Tool execution blocked|requires user confirmation|^Tool \"[^\"]*\" not found"
+    r"denied by policy|^Tool execution blocked|requires user confirmation"
     r"|^Path not in workspace|^Command (?:rejected|injection detected)"
 )
 _TIMED_OUT = "Command was automatically cancelled"
