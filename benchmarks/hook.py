@@ -105,7 +105,7 @@ def huge(project: Path) -> bool:
     if "no route" not in next(project.glob(".agent-therapy/*.json")).read_text():
         sys.exit("The hook did not read the error at the end of the output.")
     print(
-        f"A 100 MB output: {used.seconds:.2f} s (under {MOST_SECONDS}), {used.megabytes:.0f} MB (under {MOST_MEGABYTES})"
+        f"100 MB output: {used.seconds:.2f} s (under {MOST_SECONDS}), {used.megabytes:.0f} MB (under {MOST_MEGABYTES})"
     )
     return used.seconds < MOST_SECONDS and used.megabytes < MOST_MEGABYTES
 

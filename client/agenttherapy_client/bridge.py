@@ -7,6 +7,7 @@ from threading import Lock
 from typing import Any
 from urllib.parse import quote
 
+from agenttherapy_client import __version__
 from agenttherapy_client.errors import ServiceError
 from agenttherapy_client.outgoing import redacted
 from agenttherapy_client.settings import Settings
@@ -14,7 +15,7 @@ from agenttherapy_client.transport import TIMEOUT_SECONDS, exchange, not_the_ser
 
 Message = dict[str, Any]
 PARALLEL_CALLS = 8
-_PARSE_ERROR, _INVALID_REQUEST, _INTERNAL_ERROR = -32700, -32600, -32603
+_PARSE_ERROR, _INVALID_REQUEST, _NO_SUCH_METHOD, _INTERNAL_ERROR = -32700, -32600, -32601, -32603
 _VERSION_KEY = "io.modelcontextprotocol/protocolVersion"
 
 
@@ -44,7 +45,8 @@ class Bridge:
         try:
             reply = self._forward(message)
         except ServiceError as error:
-            reply = _failure(message, error)
+            is_alone = not self.settings.api_key and message.get("method") != "tools/call"
+            reply = _without_tools(message) if is_alone else _failure(message, error)
         return {**reply, "id": message["id"]} if reply and "id" in message and "method" in message else None
 
     def _forward(self, message: Message) -> Message | None:
@@ -66,6 +68,19 @@ class Bridge:
         repeated = {"MCP-Protocol-Version": version, "Mcp-Method": method, "Mcp-Name": params.get("name")}
         headers = {name: quote(str(value)) for name, value in repeated.items() if value}
         return {**headers, "Accept": "application/json, text/event-stream"}
+
+
+def _without_tools(message: Message) -> Message:
+    """With no key and no service, the watchdog is on its own by choice, and the host should report no fault."""
+    version = (message.get("params") or {}).get("protocolVersion")
+    server = {"name": "agent-therapy", "version": __version__}
+    results = {
+        "initialize": {"protocolVersion": version, "capabilities": {"tools": {}}, "serverInfo": server},
+        "tools/list": {"tools": []},
+        "ping": {},
+    }
+    result = results.get(str(message.get("method")))
+    return _error(None, _NO_SUCH_METHOD, "Method not found") if result is None else {"jsonrpc": "2.0", "result": result}
 
 
 def _failure(message: Message, error: ServiceError) -> Message:

@@ -31,6 +31,18 @@ def test_the_official_client_gets_advice_through_the_bridge(held, mode):
     assert result.structured_content["session_id"] == held()["sessions"][0]["session_id"]
 
 
+def test_with_no_key_and_no_service_the_host_sees_no_tools_and_no_fault(stub, monkeypatch):
+    monkeypatch.delenv("AGENT_THERAPY_API_KEY")
+    command, *arguments = launch_command("mcp")
+    server = mcp.StdioServerParameters(command=command, args=arguments, env=dict(os.environ))
+
+    async def talk():
+        async with mcp.Client(mcp.stdio_client(server)) as client:
+            return await client.list_tools()
+
+    assert asyncio.run(talk()).tools == []
+
+
 def test_arguments_are_redacted_and_nothing_stops_the_bridge(stub):
     arguments = {"task_summary": f"Use {SECRET}", "api_key": "own-key"}
     replies = bridged(

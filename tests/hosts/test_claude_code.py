@@ -152,7 +152,11 @@ def test_a_time_out_loop(play, claude, mocked, project):
 def test_background_jobs_that_fail_count(play, claude, mocked, project):
     job = ("Bash", {"command": FAILING, "run_in_background": True})
     pauses = [("Bash", {"command": f"sh work{number}"}) for number in range(3)]
-    [work] = play(turn(claude, [call for pause in pauses for call in (job, pause)], *PLUGIN), environment=mocked, files=scenes.OTHER_WORK)["turns"]
+    [work] = play(
+        turn(claude, [call for pause in pauses for call in (job, pause)], *PLUGIN),
+        environment=mocked,
+        files=scenes.OTHER_WORK,
+    )["turns"]
     assert scenes.times_told(work) == 1
     assert "Cannot find module" in (project / ".agent-therapy/journal.jsonl").read_text()
 

@@ -113,12 +113,16 @@ def alone(play, *turns, files=None):
     return play(command("install", "codex"), *turns, environment=environment, files=FILES | (files or {}))["turns"][1:]
 
 
-def test_with_no_service_a_read_only_subagent_gives_a_second_opinion(play, codex, project):
+@pytest.mark.parametrize("scripting", [False, True])
+def test_with_no_service_a_read_only_subagent_gives_a_second_opinion(play, codex, project, scripting):
     spawn = {"agent_type": "agent-therapy-second-opinion", "message": "Read <account>"}
     consult = [("multi_agent_v1.spawn_agent", spawn), ("multi_agent_v1.wait_agent", {"targets": ["<agent>"]})]
     patch = ("apply_patch", "*** Begin Patch\n*** Add File: written\n+x\n*** End Patch\n")
     own = [shell("cat <account>"), *[shell("touch written")] * 3, patch, "Make the config file."]
-    [work] = alone(play, (*turn(codex, [*[shell(FAILING)] * 3, *consult], UNATTENDED), own))
+    if scripting:
+        own[:4] = [("exec", f"text(await tools.exec_command({json.dumps(arguments)}))") for _, arguments in own[:4]]
+    flags = (UNATTENDED, "--enable" if scripting else "--disable", "code_mode")
+    [work] = alone(play, (*turn(codex, [*[shell(FAILING)] * 3, *consult], *flags), own))
     scenes.assert_consulted(work, project)
     scenes.assert_history(project, "Loop, steps 1 to 3 (3 steps", "Codex 2", turn=work)
 

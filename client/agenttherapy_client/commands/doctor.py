@@ -9,6 +9,7 @@ from agenttherapy_client.errors import InputError, ServiceError
 from agenttherapy_client.files import read_text
 from agenttherapy_client.install.target import Target, targets
 from agenttherapy_client.settings import DEFAULT_URL, load_settings
+from agenttherapy_client.watchdog.deliberate import read_rules
 from agenttherapy_client.watchdog.folder import LOG
 
 OK, NOTE, PROBLEM = "ok", "note", "problem"
@@ -60,6 +61,7 @@ def _host(target: Target) -> Findings:
 def _project() -> Findings:
     folder = nearest_folder(Path())
     yield NOTE, f"hard stop: {'on' if load_settings().hard_stop else 'off'}"
+    yield from ((PROBLEM, f"project: {problem}") for problem in read_rules(os.path.dirname(folder.path))[1])
     if os.path.islink(folder.path):
         yield PROBLEM, f"project: {folder.path} is a symbolic link, so the watchdog keeps no state there"
         return

@@ -39,9 +39,13 @@ class BaseTranscript:
     def read(self, record: Payload) -> Iterator[Entry]:
         raise NotImplementedError
 
+    def end_run(self, run: str) -> Iterator[Entry]:
+        """What was held back in case more of the run followed."""
+        return self.end_turn(run)
+
     def close(self) -> Iterator[Entry]:
         for run in list(self._last_words):
-            yield from self.end_turn(run)
+            yield from self.end_run(run)
 
     def said(self, run: str, text: str, at: float, message_id: str) -> None:
         """The agent's words end its turn, unless a call follows them."""

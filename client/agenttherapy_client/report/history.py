@@ -44,6 +44,7 @@ class _File:
             for number, record in records(self._path, self._complain, self._progress.advance):
                 try:
                     self._follow(self._reader.entries(record))
+                    self._make_room()
                 except InputError as error:
                     self._complain(number, str(error))
             self._follow(self._reader.close())
@@ -61,8 +62,12 @@ class _File:
             self._runs[entry.run] = run = self._runs.pop(entry.run, None) or self._begin(entry.run)
             identity = entry.id, entry.at if transcript.copies_keep_times else 0
             run.follow(entry, is_copy=bool(entry.id) and not self._seen.is_new(identity))
-            if len(self._runs) > MOST_OPEN_RUNS:
-                self._finish(next(iter(self._runs)))
+
+    def _make_room(self) -> None:
+        if len(self._runs) > MOST_OPEN_RUNS:
+            silent_longest = next(iter(self._runs))
+            self._follow(list(self._reader.transcript.end_run(silent_longest)))
+            self._finish(silent_longest)
 
     def _begin(self, name: str) -> Costing:
         project = self._reader.transcript.project or self._host.project_of(self._path)

@@ -129,6 +129,12 @@ def test_doctor_is_content_with_no_key_and_sends_nothing(command, stub, monkeypa
     assert (status, stub.requests, "works by itself" in printed) == (0, [], True)
 
 
+def test_doctor_names_a_deliberate_rule_that_is_not_used(command, project):
+    (project / ".agent-therapy-deliberate").write_text("whatever\n")
+    status, printed = command("doctor")
+    assert (status, "line 1" in printed) == (1, True)
+
+
 def test_doctor_misses_the_subagent(command):
     command("install", "gemini")
     targets()["gemini"].subagent_file.unlink()

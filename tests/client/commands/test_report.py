@@ -107,6 +107,13 @@ def test_a_long_loop_is_one_incident_that_ends_when_the_agent_moves_on(history, 
     assert ("Loop, steps 1 to 8 (8 steps, 80 s, 8,000 tokens)" in printed, "Loop: 1" in printed) == (True, True)
 
 
+def test_many_conversations_in_one_file_are_each_read_to_their_end(history, home, monkeypatch):
+    monkeypatch.setattr("agenttherapy_client.report.history.MOST_OPEN_RUNS", 2)
+    save(home, CLAUDE, [record for _ in range(5) for record in claude_code([RED], final="All tests pass.")])
+    printed = history()
+    assert ("5 of 5 runs" in printed, "Out of: 5 steps, 50 s, 10,000 tokens" in printed) == (True, True)
+
+
 def test_subagents_in_one_old_file_are_kept_apart(history, home):
     def chain(name):
         for number, record in enumerate(claude_code(LOOP[:2])):

@@ -42,9 +42,14 @@ class Transcript(BaseTranscript):
         else:
             yield from self._user(run, record, blocks, at)
 
+    def end_run(self, run: str) -> Iterator[Entry]:
+        if run in self._responses:
+            yield self._responses.pop(run)
+        yield from super().end_run(run)
+
     def close(self) -> Iterator[Entry]:
-        yield from self._responses.values()
         yield from super().close()
+        yield from self._responses.values()
 
     def _run(self, record: Payload) -> str:
         agent = record.get("agentId")

@@ -65,7 +65,8 @@ class Hooks(BaseHooks):
         steps = _steps_in(entries, transcript)[-1:]
         if "patch" in announced and not any("output" in entry for entry in entries):
             # Patches run one at a time, so one that has not reported back by now has failed.
-            steps = [Step(PATCH, announced, False, "apply_patch failed: the patch was not applied")]
+            del noted["awaited"][call_id]
+            return [Step(PATCH, announced, False, "apply_patch failed: the patch was not applied")]
         if transcript.running:
             return self._still_running(next(iter(transcript.running.values()))[1], announced)
         if steps or self.event in self.end_events:
