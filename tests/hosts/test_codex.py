@@ -124,7 +124,7 @@ def test_with_no_service_a_read_only_subagent_gives_a_second_opinion(play, codex
     flags = (UNATTENDED, "--enable" if scripting else "--disable", "code_mode")
     [work] = alone(play, (*turn(codex, [*[shell(FAILING)] * 3, *consult], *flags), own))
     scenes.assert_consulted(work, project)
-    scenes.assert_history(project, "Loop, steps 1 to 3 (3 steps", "Codex 2", turn=work)
+    scenes.assert_history(project, "Loop, steps 1 to 3 (3 steps", "3,150 tokens", "Codex 2", turn=work)
 
 
 def test_a_weakened_test_and_a_false_claim_sent_back_once(play, codex, project):

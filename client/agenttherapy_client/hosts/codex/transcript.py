@@ -28,6 +28,7 @@ class Transcript(BaseTranscript):
         self._run, self._latest_id, self._total = "", "", None
         self._calls: dict[str, Step] = {}
         self._given_up: set[str] = set()
+        self._has_usage_records = False
 
     @staticmethod
     def recognises(record: Payload) -> bool:
@@ -42,7 +43,10 @@ class Transcript(BaseTranscript):
             self.project, self._latest_id = str(item.get("cwd") or ""), self._run
         elif kind == "message":
             yield from self._message(item, at)
-        elif kind == "token_count":
+        elif kind == "token_usage_record":
+            self._has_usage_records = True
+            yield Entry(self._run, _tokens(item["usage"]), at, str(item.get("response_id") or ""))
+        elif kind == "token_count" and not self._has_usage_records:
             yield from self._response(item.get("info") or {}, at)
         elif kind == "task_complete":
             yield from self.end_turn(self._run)
@@ -62,12 +66,11 @@ class Transcript(BaseTranscript):
                 yield Entry(self._run, Prompt(typed), at)
 
     def _response(self, counts: Payload, at: float) -> Iterator[Entry]:
-        """The same counts are written again whenever the rate limits change."""
+        """For older versions. The same counts are written again whenever the rate limits change."""
         total, last = (counts.get("total_token_usage") or {}).get("total_tokens"), counts.get("last_token_usage")
         if last and total != self._total:
             self._total = total
-            tokens = Response(last["input_tokens"] + last["output_tokens"], last.get("cached_input_tokens") or 0)
-            yield Entry(self._run, tokens, at, f"{self._latest_id}:{total}")
+            yield Entry(self._run, _tokens(last), at, f"{self._latest_id}:{total}")
 
     def _steps(self, kind: str, item: Payload, at: float) -> list[tuple[str, Step]]:
         if kind in _CALLS:
@@ -120,6 +123,10 @@ def outlasted(call: Step, seconds: float) -> Step:
     """Codex sets commands no time limit. One has hung when the agent gives up waiting and starts it again."""
     output = "The command was still running when it was started again."
     return call._replace(ok=False, output=output, seconds=max(0.0, seconds), ending=TIMED_OUT)
+
+
+def _tokens(usage: Payload) -> Response:
+    return Response(usage["input_tokens"] + usage["output_tokens"], usage.get("cached_input_tokens") or 0)
 
 
 def _call(item: Payload, at: float) -> Step:
