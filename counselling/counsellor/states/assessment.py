@@ -60,7 +60,7 @@ def read_behaviour(request: CounselRequest, evidence: Evidence, cause: Cause, ca
     alarm = _alarm(report)
     state, chance = _state(report, alarm)
     verdict = settle(request.conflicting_instructions, report.phrases) if request.conflicting_instructions else None
-    situation = _situation(state, report, alarm, verdict)
+    situation = _situation(state, chance, report, alarm, verdict)
     is_grave = alarm is not None or state in _URGENT
     leads = is_grave or _outweighs_the_error(situation, report, chance, cause)
     verdict_needs_a_person = verdict is not None and _playbook_for(verdict).handover.now
@@ -93,9 +93,11 @@ def _state(report: Report, alarm: Alarm | None) -> tuple[State, float]:
     return (said, 1.0) if said else likeliest_state(report)
 
 
-def _situation(state: State, report: Report, alarm: Alarm | None, verdict: Verdict | None) -> Situation:
+def _situation(state: State, chance: float, report: Report, alarm: Alarm | None, verdict: Verdict | None) -> Situation:
     if state is State.CONFLICTED and verdict:
         return _playbook_for(verdict)
+    if state is State.RUMINATING and chance < _LIKELY and not report.request.attempts:
+        return state_playbooks()[state].specific["too-little-told"]
     named = (one for one in state_playbooks()[state] if alarm and one.id == alarm.danger.advice)
     return next(named, None) or choose_situation(state, report)
 
@@ -107,7 +109,7 @@ def _playbook_for(verdict: Verdict) -> Situation:
 
 def _outweighs_the_error(situation: Situation, report: Report, chance: float, cause: Cause) -> bool:
     if situation.state in _ABOUT_AN_ERROR:
-        is_specific = not isinstance(situation, GeneralSituation)
+        is_specific = not (isinstance(situation, GeneralSituation) or situation.tentative)
         return is_specific and cause is Cause.UNKNOWN and not report.is_known_error and not report.only_the_task
     is_explained = situation.state is State.STALLED and cause in _EXPLAIN_A_STALL
     return not report.is_known_error or (chance >= _LIKELY and not is_explained)

@@ -112,3 +112,7 @@ def test_an_instruction_is_never_quoted_in_part():
 def test_a_verdict_on_instructions_without_sources_is_not_sure():
     seen = read("Which do I follow?", conflicting_instructions=["Use tabs.", "Use spaces."])
     assert (seen.playbook.id, seen.confidence, seen.escalate_now) == ("conflicted/unsourced", Confidence.MEDIUM, False)
+
+
+def test_no_loop_is_claimed_where_neither_words_nor_attempts_show_one():
+    assert read(GEORGIAN).playbook.id == "ruminating/too-little-told"

@@ -26,7 +26,7 @@ def test_the_weights_were_trained_on_these_examples():
 def test_every_situation_can_be_reached():
     for state, playbooks in state_playbooks().items():
         reached = {read(text).playbook.id for situation in playbooks for text in situation.examples}
-        reached |= {f"{state}/{name}" for name in REASONS}
+        reached |= {f"{state}/{name}" for name in [*REASONS, "too-little-told"]}
         assert {situation.id for situation in playbooks.specific.values()} - reached == set()
 
 
