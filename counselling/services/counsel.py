@@ -25,7 +25,7 @@ from counselling.services.model import consult, model_for
 from counselling.services.question import Question
 
 if TYPE_CHECKING:
-    from counselling.counsellor.claude import ClaudeCounsellor
+    from counselling.counsellor.providers.claude import ClaudeCounsellor
 
 # What a session may take beyond the model's deadline before it counts as dead.
 LEASE_SECONDS = 5.0

@@ -12,11 +12,12 @@ from django.utils import timezone
 from accounts.database import release_connection, writing
 from accounts.models import Acceptance, ApiKey
 from accounts.services import terms
+from agenttherapy_client.findings.finding import CONDUCT_KINDS
 from counselling.counsellor.brief import Brief, Counsel
 from counselling.models import ModelBudget
 
 if TYPE_CHECKING:
-    from counselling.counsellor.claude import ClaudeCounsellor
+    from counselling.counsellor.providers.claude import ClaudeCounsellor
 
 _building = threading.Lock()
 
@@ -40,6 +41,8 @@ def model_for(key: ApiKey, acceptance: Acceptance) -> "ClaudeCounsellor | None":
 
 
 def consult(model: "ClaudeCounsellor", brief: Brief, builtin: Counsel, seconds_left: float) -> Counsel:
+    if any(finding.kind in CONDUCT_KINDS for finding in builtin.findings) and not brief.request.signature:
+        return builtin  # What a conduct alarm saw is certain, and lies in contents that no model is shown.
     if seconds_left <= 0:
         return replace(builtin, fallback_reason="deadline")
     if not take_from_budget():
@@ -59,6 +62,6 @@ def take_from_budget() -> bool:
 @cache
 def _model(api_key: str, base_url: str, name: str, deadline: float, concurrency: int) -> "ClaudeCounsellor":
     # The SDK is slow to import, so a service without a model never loads it.
-    from counselling.counsellor.claude import ClaudeCounsellor
+    from counselling.counsellor.providers.claude import ClaudeCounsellor
 
     return ClaudeCounsellor(api_key, base_url, name, deadline, concurrency)

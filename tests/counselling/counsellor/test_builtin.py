@@ -9,7 +9,7 @@ from counselling.contract.advice import MAX_ADVICE, MAX_HANDOVER
 from counselling.contract.vocabulary import Focus
 from counselling.counsellor import builtin
 from counselling.counsellor.brief import Brief
-from counselling.counsellor.vetting import sentences
+from counselling.counsellor.providers.vetting import sentences
 from counselling.evaluation.labelled import read_cases
 from counselling.evaluation.scoring import evaluate
 from tests.support.briefs import MISSING_CONFIG, advise, request, session, steps

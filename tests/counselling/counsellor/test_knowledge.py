@@ -4,7 +4,7 @@ from counselling.counsellor import builtin
 from counselling.counsellor.brief import Brief
 from counselling.counsellor.causes.faults import faults, rule_faults
 from counselling.counsellor.causes.library import built_in_library
-from counselling.counsellor.vetting import sentences
+from counselling.counsellor.providers.vetting import sentences
 from tests.support.briefs import request, session
 
 

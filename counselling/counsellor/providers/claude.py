@@ -3,22 +3,25 @@
 import asyncio
 import logging
 import os
+import re
 import threading
 import time
 from dataclasses import replace
 
 import anthropic
-from anthropic.types import Message
+from anthropic.types import Message, OutputConfigParam
 
 from counselling.contract.advice import Advice
-from counselling.contract.vocabulary import CounsellorName
+from counselling.contract.vocabulary import Basis, CounsellorName
 from counselling.counsellor.brief import Brief, Counsel
-from counselling.counsellor.prompt import SYSTEM_PROMPT, user_message
-from counselling.counsellor.vetting import Rejected, vetted
+from counselling.counsellor.providers.prompt import SYSTEM_PROMPT, user_message
+from counselling.counsellor.providers.vetting import Rejected, vetted
 
-MAX_OUTPUT_TOKENS = 2048
+# Thinking counts toward it.
+MAX_OUTPUT_TOKENS = 8192
 _SCHEMA = anthropic.transform_schema(Advice)
 _STATUS_REASONS = {401: "unauthorized", 402: "billing", 403: "unauthorized", 429: "rate_limited", 529: "overloaded"}
+_EFFORT_SINCE = {"opus": (4, 5), "sonnet": (4, 6)}
 _STOP_REASONS = {"refusal": "refusal", "max_tokens": "truncated"}
 
 logger = logging.getLogger(__name__)
@@ -48,13 +51,13 @@ class ClaudeCounsellor:
         try:
             message = self._ask(user_message(brief, builtin), started + min(seconds_left, self.deadline_seconds))
             counsel = _with_usage(builtin, message)
-            counsel = replace(
-                counsel, advice=vetted(_advice(message), brief, builtin), counsellor=CounsellorName.CLAUDE
-            )
+            advice = vetted(_advice(message), brief, builtin)
+            counsel = replace(counsel, advice=advice, counsellor=CounsellorName.CLAUDE, basis=Basis.MODEL)
         except Exception as error:
             counsel = replace(counsel, fallback_reason=_reason(error))
             # Only the type: an exception's text can hold the agent's.
-            logger.warning("Built-in advice sent: %s (%s)", counsel.fallback_reason, type(error).__name__)
+            fields = {"reason": counsel.fallback_reason, "error": type(error).__name__}
+            logger.warning("built-in advice sent", extra={"fields": fields})
         return replace(counsel, model_ms=round((time.monotonic() - started) * 1000))
 
     def close(self) -> None:
@@ -80,8 +83,16 @@ class ClaudeCounsellor:
                 max_tokens=MAX_OUTPUT_TOKENS,
                 system=[{"type": "text", "text": SYSTEM_PROMPT, "cache_control": {"type": "ephemeral"}}],
                 messages=[{"role": "user", "content": content}],
-                output_config={"effort": "low", "format": {"type": "json_schema", "schema": _SCHEMA}},
+                output_config=_output_config(self.model),
             )
+
+
+def _output_config(model: str) -> OutputConfigParam:
+    """A model that has no setting for effort refuses a request that gives one."""
+    config: OutputConfigParam = {"format": {"type": "json_schema", "schema": _SCHEMA}}
+    named = re.search(r"claude-([a-z]+)-(\d+)(?:-(\d\d?)\b)?", model)
+    has_effort = named and (int(named[2]), int(named[3] or 0)) >= _EFFORT_SINCE.get(named[1], (5, 0))
+    return {**config, "effort": "low"} if has_effort else config
 
 
 def _with_usage(counsel: Counsel, message: Message) -> Counsel:
@@ -102,6 +113,8 @@ def _reason(error: Exception) -> str:
             return str(error)
         case TimeoutError() | anthropic.APITimeoutError():
             return "deadline"
+        case anthropic.BadRequestError() if "credit balance" in error.message:
+            return "billing"
         case anthropic.APIStatusError():
             return _STATUS_REASONS.get(error.status_code, "provider_error")
         case anthropic.APIConnectionError():

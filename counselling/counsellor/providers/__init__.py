@@ -1,0 +1,1 @@
+"""Models that write the advice in place of the built-in counsellor."""
