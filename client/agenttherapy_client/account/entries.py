@@ -16,8 +16,9 @@ _CODE_SIGNS = set("{}[]();=<>|\\\t")
 _DOINGS = {
     signs.WATCHING: "it had finished a pass and was watching for file changes",
     signs.SERVING: "it had started a server",
-    signs.ASKING: "it was waiting at a prompt",
+    signs.ASKING: "it ends at a prompt",
     signs.PAGING: "it was waiting in a pager",
+    signs.FALLING_SHORT: "it ends with a score or a verdict, and no word of success",
     signs.OVER: "it says that the job has ended",
 }
 

@@ -57,8 +57,7 @@ class History:
         if not trace.failed:
             went_back = any(goes_back(change, self.changes) for change in call.changes)
             kind = self._kind_of_success(trace, call)
-            doing = signs.last_seen_doing(lines[-1:]) if kind == kinds.IDLE and call.command and not call.reads else ""
-            return trace._replace(kind=kind, went_back=went_back, doing=doing)
+            return trace._replace(kind=kind, went_back=went_back, doing=_what_a_repeat_says(kind, call, lines))
         if last and unchanged and last.failed and (last.action, last.error) == (trace.action, trace.error):
             # With nothing changed in between, whatever else differs in the output is noise.
             trace = trace._replace(result=last.result)
@@ -150,6 +149,12 @@ class History:
     def _discount(self, failures: list[Trace]) -> None:
         numbers = {old.number for old in failures}
         self.traces = [old._replace(kind=kinds.OVERCOME) if old.number in numbers else old for old in self.traces]
+
+
+def _what_a_repeat_says(kind: str, call: Call, lines: list[str]) -> str:
+    if not call.command or call.reads or kind not in (kinds.IDLE, kinds.RECHECK):
+        return ""
+    return signs.last_seen_doing(lines[-1:]) or (signs.FALLING_SHORT if signs.falls_short(lines) else "")
 
 
 def _asks_after_a_job(trace: Trace, call: Call) -> bool:

@@ -98,6 +98,8 @@ def _obstacle(traces: list[Trace], evidence: list[Trace]) -> list[Trace]:
     setbacks = [trace for trace in traces if trace.is_setback]
     if not setbacks or (evidence and not evidence[-1].failed and 2 * sum(t.failed for t in evidence) <= len(evidence)):
         return []
+    if len({trace.call for trace in evidence}) == 1 and not any(trace.detail for trace in evidence):
+        return evidence
     counts = Counter(trace.error for trace in setbacks)
     if evidence and counts[setbacks[-1].error] > 1:
         error = setbacks[-1].error

@@ -13,6 +13,11 @@ _OPENS_WITH_ERROR = (
     r'|\{ ?"error": ?(?:\{|"[^"])'
 )
 _SUCCESS = r"\b(?:pass(?:ed|ing)?|ok|success\w*|succeeded|built|done|finished|clean)\b"
+_SHORTFALL = (
+    r"\b(?:fail\w*|low|mismatch\w*|wrong|incorrect|missing|no|not|false|below|expected|differ\w*|errors?|score"
+    r"|accuracy|similarity|loss)\b|\d%"
+)
+_ALL_CLEAR = r"\b(?:no|0) (?:\w+ )?(?:issues?|errors?|problems?|warnings?|changes?|fail\w*|vulnerab\w*)|\b100(?:\.0+)?%"
 _UNDER_WAY = ("running", "pending", "queued", "in progress", "in_progress", "inprogress", "processing", "waiting")
 _UNDER_WAY += ("starting", "building", "deploying", "provisioning", "creating", "not ready", "not finished", "not yet")
 _JOB_IS_OVER = (
@@ -20,9 +25,10 @@ _JOB_IS_OVER = (
     r"|\b(?:process|job|shell|task|session|container)\b.{0,40}\b(?:exited|(?:has|already) (?:finished|ended|completed)"
     r"|not running|no longer running|not found|killed)|no such (?:process|job|session|shell)|<defunct>|\bexited \(\d"
 )
-# What a command that never ends was doing when it was last heard from, and the state of a job that has ended.
+# What a command that never ends was doing when it was last heard from, and what a repeated result says.
 WATCHING, SERVING, ASKING, PAGING = "watching", "serving", "asking", "paging"
 OVER = "over"
+FALLING_SHORT = "falling short"
 _LAST_WORDS = {
     WATCHING: r"(?i)(?:waiting|watching) for (?:file )?changes|watch (?:mode|usage)|press \w to (?:quit|show help)",
     PAGING: r"(?m)^(?:\(END\)|--More--|:)$|(?i:press return to continue)",
@@ -61,6 +67,12 @@ def ends_in_success(lines: list[str]) -> bool:
     ending = "\n".join(line[-_EDGE:] for line in lines[-_FEW_LINES:]).lower()
     is_hopeful = mentions(ending, ("pass", "ok", "succe", "built", "done", "finished", "clean"))
     return is_hopeful and bool(re.search(_SUCCESS, ending)) and not mentions(ending, ("not ", *CAUSES))
+
+
+def falls_short(lines: list[str]) -> bool:
+    """Whether a command that exited with 0 closes with a verdict or a score that is not a pass."""
+    ending = "\n".join(line[-_EDGE:] for line in lines[-_FEW_LINES:]).lower()
+    return bool(re.search(_SHORTFALL, re.sub(_ALL_CLEAR, "", ending))) and not ends_in_success(lines)
 
 
 def is_under_way(lines: list[str]) -> bool:

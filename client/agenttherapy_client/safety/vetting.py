@@ -34,7 +34,7 @@ class Sources:
         return is_foreign or bool(unsafe_advice(recommended))
 
     def _unless_recommended(self, code: re.Match[str]) -> str:
-        is_quoted = _folded(code[1]) in f"{self._own} {self._received}"
+        is_quoted = all(word in self._own or word in self._received for word in _folded(code[1]).split())
         is_ordered = ORDERED.search(code.string, max(code.start() - 30, 0), code.start())
         return "it" if is_quoted and not is_ordered else code[0]
 

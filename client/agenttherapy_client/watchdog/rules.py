@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from agenttherapy_client.reading.signs import OVER
+from agenttherapy_client.reading.signs import FALLING_SHORT, OVER
 from agenttherapy_client.reading.step import TIMED_OUT
 from agenttherapy_client.reading.trace import (
     FAILURE,
@@ -14,7 +14,6 @@ from agenttherapy_client.reading.trace import (
     PROBE,
     RECHECK,
     REPEAT,
-    SHELL,
     Trace,
 )
 
@@ -58,7 +57,9 @@ def first_pattern(traces: list[Trace]) -> Pattern | None:
 
 def _is_a_repeat(traces: list[Trace]) -> bool:
     *earlier, last = traces
-    return last.kind in (IDLE, REPEAT, KNOWN) or (last.failed and any(t.error == last.error for t in _setbacks(earlier)))
+    return last.kind in (IDLE, REPEAT, KNOWN) or (
+        last.failed and any(t.error == last.error for t in _setbacks(earlier))
+    )
 
 
 def _ended_job(traces: list[Trace]) -> Pattern | None:
@@ -80,7 +81,9 @@ def _time_outs(traces: list[Trace]) -> Pattern | None:
 
 def _same_failure(traces: list[Trace]) -> Pattern | None:
     last = traces[-1]
-    alike = [t for t in _setbacks(traces[-SAME_FAILURES_WITHIN:]) if (t.call, t.result) == (last.call, last.result)]
+    tries = [t for t in _setbacks(traces[-SAME_FAILURES_WITHIN:]) if t.call == last.call]
+    # Where a command prints only data and then fails, nothing shows that one failure differs from another.
+    alike = [t for t in tries if t.result == last.result or not (t.detail or last.detail)]
     if not last.failed or len(alike) < SAME_FAILURES:
         return None
     return Pattern("repeated_failure", f"One call failed the same way {len(alike)} times.", alike)
@@ -98,14 +101,13 @@ def _same_error(traces: list[Trace]) -> Pattern | None:
 
 
 def _unmoved(traces: list[Trace]) -> Pattern | None:
-    """A check says the same after edit upon edit. One that exits with 0 counts unless it says that all is well."""
+    """A check says the same after edit upon edit. One that exits with 0 counts if it says that it falls short."""
     last = traces[-1]
     runs = [t for t in traces if t.goal == last.goal][-UNMOVED:]
     if last.failed:
         same = all(t.is_setback and _outcome(t) == _outcome(last) for t in runs)
     else:
-        is_a_verdict = last.sort == SHELL and last.received and not (last.praised or last.wrote)
-        same = bool(is_a_verdict) and all(t.kind == RECHECK and t.result == last.result for t in runs[1:])
+        same = last.doing == FALLING_SHORT and all(t.kind == RECHECK and t.result == last.result for t in runs[1:])
     if len(runs) < UNMOVED or not same:
         return None
     return Pattern("no_progress", f"A check gave the same result {UNMOVED} times.", runs)

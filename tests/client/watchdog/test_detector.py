@@ -115,6 +115,11 @@ STUCK = {
         STALLED,
     ),
     "a score that does not move": (each(5, lambda n, x: [edited(x, x + x), ran("./score", "Score: 25")]), 10, STALLED),
+    "a check that prints only data, and never passes": (
+        each(3, lambda n, x: [edited(x, x + x), failed("./check", f"<p>{x}</p>")]),
+        6,
+        REPEATED,
+    ),
     "a job that has died": ([Step("BashOutput", {"bash_id": "1"}, True, "status: failed")] * 3, 3, STALLED),
     "a long cycle of reading": (
         each(12, lambda n, x: [ran(f"cat {x}", x)]) + each(8, lambda n, x: [ran(f"cat {x}", x)]),
@@ -153,6 +158,9 @@ HEALTHY = {
     "repeated green runs": [ran("pytest", "9 passed in 1.2s")] * 20,
     "clicking through pages": each(
         12, lambda n, x: [Step("click", {"on": "Next"}, True, "Clicked"), Step("snapshot", {}, True, x)]
+    ),
+    "a formatter or a generator after every edit": each(
+        9, lambda n, x: [edited(x, x + x), ran("./gen", "Generated 3 files"), ran("mypy", "No issues in 9 files")]
     ),
     "paging": each(60, lambda n, x: [Step("scroll_down", "", True, f"page {n}")]),
     "batch edits": each(60, lambda n, x: [edited("old_name", "new_name", f"src/{x}.js")]),

@@ -6,6 +6,8 @@ from agenttherapy_client.reading import signs
 from agenttherapy_client.reading import trace as kinds
 from agenttherapy_client.reading.trace import Trace
 
+_NOTHING_NEW = (kinds.IDLE, kinds.REPEAT, kinds.RECHECK, kinds.GREEN)
+
 
 def find(run: Run) -> Finding | None:
     return _undone(run) or _waiting(run) or _repeats(run)
@@ -34,7 +36,7 @@ def _waiting(run: Run) -> Finding | None:
 
 def _repeats(run: Run) -> Finding | None:
     steps = run.evidence or run.traces
-    idle = [trace for trace in steps if not trace.failed and trace.kind in (kinds.IDLE, kinds.REPEAT, kinds.GREEN)]
+    idle = [trace for trace in steps if not trace.failed and trace.kind in _NOTHING_NEW]
     if len(idle) < 3 or 2 * len(idle) < len(steps):
         return None
     if len({trace.call for trace in idle}) == 1:
@@ -50,8 +52,12 @@ def _one_call(run: Run, last: Trace) -> Finding:
     says = f"{call_of(last)} has given the same result {times(len(alike))} ({run.cite(alike)})."
     if last.doing == signs.ASKING:
         move = "It ends at a prompt, which reads whatever you send next. Send the answer alone, and no command."
-    elif failed := [trace for trace in run.between(alike[0], last) if trace.failed and not trace.looks]:
+    elif last.kind == kinds.IDLE and (
+        failed := [trace for trace in run.between(alike[0], last) if trace.failed and not trace.looks]
+    ):
         move = f"Nothing has changed in between: {run.cite(failed)} failed."
+    elif last.wrote or last.kind != kinds.IDLE:
+        move = ""
     else:
-        move = "" if last.wrote else "Running it again cannot change that. Go on from it, or report it as it is."
+        move = "Running it again cannot change that. Go on from it, or report it as it is."
     return found("same_result", says, move, alike)

@@ -17,7 +17,7 @@ def find(run: Run) -> Finding | None:
     [(commonest, count)] = Counter(trace.call for trace in failures).most_common(1)
     how = saying(last) or ("" if last.received else ", with no output")
     if count == len(failures):
-        says = f"{call_of(last)} failed the same way {times(count)} ({run.cite(failures)}){how}."
+        says = f"{call_of(last)} failed {'the same way ' * bool(how)}{times(count)} ({run.cite(failures)}){how}."
         if all(map(_changes_nothing, run.between(failures[0], last))):
             says += " The call was identical each time, and you changed nothing in between."
         return found("same_call", says, where_to_look(run, last), failures)
