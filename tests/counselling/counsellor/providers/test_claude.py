@@ -62,7 +62,7 @@ def test_the_request_goes_as_data_under_a_cached_system_prompt(ask, model):
 
 def test_the_model_reads_the_account_and_not_our_guess(ask, model):
     account = [{"number": 7, "kind": "shell", "action": "./pack", "outcome": "failed", "detail": "pack: odd marmot"}]
-    ask(Reply(), Brief(request(("./pack", "failed", "pack: odd marmot"), account=account, trigger="watchdog")))
+    ask(Reply(), Brief(request(("./pack", "pack: odd marmot"), account=account, trigger="watchdog")))
     sections = model.requests[-1].body["messages"][0]["content"].split("\n\n")
     assert sections[1:] == ["# Its latest steps\n[7] shell, FAILED: ./pack\n    pack: odd marmot"]
 
@@ -157,7 +157,7 @@ def test_a_risky_command_may_be_quoted_or_asked_about_but_not_ordered(ask, summa
     reply = advice()
     reply["diagnosis"]["summary"] = summary
     reply["escalation"]["question_for_human"] = "May I force-push to this branch?"
-    assert ask(Reply(reply)).fallback_reason == reason
+    assert ask(Reply(reply), Brief(request(("git push origin --force", "rejected")))).fallback_reason == reason
 
 
 def test_a_link_in_a_house_playbook_is_ours(ask):
