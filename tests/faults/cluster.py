@@ -5,6 +5,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 
 import httpx2
+from django.http import HttpResponse
 from prometheus_client.parser import text_string_to_metric_families
 
 from tests.support.pages import words
@@ -30,7 +31,7 @@ class Portal:
         self.post("sign-in", username="operator", password=service.operator_password)
 
     def read(self, path):
-        return words(self._client.get(path).raise_for_status().iter_bytes())
+        return words(HttpResponse(self._client.get(path).raise_for_status().content))
 
     def post(self, path, **fields):
         token = {"csrfmiddlewaretoken": self._client.cookies["csrftoken"]}

@@ -112,6 +112,16 @@ def test_a_webhook_that_was_given_up_is_resent_by_celery_under_its_id(cluster, r
     assert senders <= set(children(service.celery_worker.pid))
 
 
+def test_a_receiver_that_takes_seven_seconds_gets_one_message(cluster, receiver, database):
+    receiver.answering.clear()
+    escalate(cluster.service)
+    eventually(lambda: receiver.ids)
+    time.sleep(7)
+    receiver.answering.set()
+    eventually(lambda: not unfinished_jobs(database))
+    assert len(receiver.ids) == 1
+
+
 def test_jobs_whose_celery_worker_is_killed_complete_later(cluster, receiver, database):
     service, key = cluster.service, cluster.service.key()
     service.counsel(key)
