@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from agenttherapy_client.safety.quoting import one_line, quote
+from agenttherapy_client.safety.quoting import one_line, quote, shorten
 from counselling.contract.advice import MAX_HANDOVER, Advice
 from counselling.contract.requests import CounselRequest
 from counselling.contract.vocabulary import Cause
@@ -62,7 +62,9 @@ def _attempts(evidence: Evidence) -> list[str]:
 
 def _attempt(steps: list[Step]) -> str:
     step = steps[-1]
-    words = (attempts_named(steps).capitalize(), f"({step.attempt.outcome}):", quote(step.attempt.action, 80))
+    # Not cut where it reads like an order: a dangerous command is what the person most needs to see.
+    action = shorten(one_line(step.attempt.action), 80)
+    words = (attempts_named(steps).capitalize(), f"({step.attempt.outcome}):", action and f"`{action}`")
     result = quote(step.line, 180)
     return " ".join(filter(None, (*words, result and f"gave {result}")))
 

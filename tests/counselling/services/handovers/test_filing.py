@@ -106,6 +106,11 @@ def test_an_order_in_the_task_stays_quoted(api, key, marks):
     assert "quokka" not in re.sub(r"`[^`\n]*`", "", note)
 
 
+def test_the_note_of_an_irreversible_step_shows_the_command(api, key):
+    api.counsel(key, ask(concern="irreversible_step", attempts=failing("Permission denied", "rm -rf /srv/data")))
+    assert "`rm -rf /srv/data` gave `Permission denied`" in Handover.objects.get().summary
+
+
 def test_the_note_at_the_cap_is_written_with_no_transaction_open(api, key, monkeypatch):
     use_up(api, key)
     depths, write = [len(connection.atomic_blocks)], builtin.handover_note
