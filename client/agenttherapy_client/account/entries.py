@@ -19,6 +19,7 @@ _DOINGS = {
     signs.ASKING: "it ends at a prompt",
     signs.PAGING: "it was waiting in a pager",
     signs.FALLING_SHORT: "it ends with a score or a verdict, and no word of success",
+    signs.CRASH: "the log ends in an error",
     signs.OVER: "it says that the job has ended",
 }
 

@@ -15,6 +15,8 @@ from agenttherapy_client.reading.trace import Trace, trace_of
 MEMORY = 40
 SHORTEST_POLL_SECONDS = 30
 MOST_OFFERED = 60
+# A task that asks about many things, some of which may not exist.
+_CENSUS_WORDS = ("Which", "which", "each", "every")
 _TESTS = ("test", "spec", "jest", "bench")
 
 
@@ -50,14 +52,14 @@ class History:
     def _judged(self, trace: Trace, call: Call, lines: list[str]) -> Trace:
         last = next((old for old in reversed(self.traces) if old.call == trace.call), None)
         unchanged = last is not None and last.number >= self.changed_at
-        if last and trace.result == last.result and _asks_after_a_job(trace, call) and signs.job_is_over(lines):
+        if last and trace.result == last.result and _shows_an_ended_job(trace, last, call, lines):
             return trace._replace(kind=kinds.IDLE, doing=signs.OVER)
-        if last and unchanged and _is_polling(trace, last, call, lines):
+        if last and unchanged and _is_polling(trace, last, call, lines) and not self._has_seen_a_crash(trace):
             return _polled(trace, last)
         if not trace.failed:
             went_back = any(goes_back(change, self.changes) for change in call.changes)
             kind = self._kind_of_success(trace, call)
-            return trace._replace(kind=kind, went_back=went_back, doing=_what_a_repeat_says(kind, call, lines))
+            return trace._replace(kind=kind, went_back=went_back, doing=_what_a_success_says(kind, call, lines))
         if last and unchanged and last.failed and (last.action, last.error) == (trace.action, trace.error):
             # With nothing changed in between, whatever else differs in the output is noise.
             trace = trace._replace(result=last.result)
@@ -94,6 +96,10 @@ class History:
         moved = last and last.failed and any(old.error == trace.error for old in standing)
         return kinds.MOVED if moved else kinds.FAILURE
 
+    def _has_seen_a_crash(self, failure: Trace) -> bool:
+        """Waiting for a job is healthy, unless its log has shown an error since the last change."""
+        return failure.failed and any(old.doing == signs.CRASH and old.number > self.changed_at for old in self.traces)
+
     def _is_baseline(self, trace: Trace, last: Trace | None) -> bool:
         """Whether a known failure has come again with the agent's changes stashed, and so was there before them."""
         if self.stashed_at == trace.number:
@@ -111,7 +117,10 @@ class History:
         word = siblings[-1][1]
         was_listed = any(word in _words_in(" ".join(old.names)) for old in self.traces if old.names)
         has_worked = any(not old.failed and new == word for old, new in siblings)
-        return was_listed or has_worked or digest(word) in self.offered
+        is_a_census = mentions(trace.detail, ("not found", "not exist", "no such")) and any(
+            digest(each) in self.offered for each in _CENSUS_WORDS
+        )
+        return was_listed or has_worked or is_a_census or digest(word) in self.offered
 
     def offer(self, text: str) -> None:
         self.offered = [digest(word) for word in dict.fromkeys(_words_in(text[:600]))][:MOST_OFFERED]
@@ -136,29 +145,36 @@ class History:
         if shell.bisects(call.command):
             return failures
         if success.went_back or shell.restores_files(call.command):
-            # A check that passed, was broken on purpose and is put back, as in mutation testing.
-            return [old for old in failures[-1:] if self._passed_before(old)]
+            # A check that was not failing, was broken on purpose and is put back, as in mutation testing.
+            return [old for old in failures[-1:] if self._was_sound_before(old)]
         own = [old for old in failures if old.goal == success.goal]
         errors = {old.error for old in own}
         return own + [old for old in failures if old.kind == kinds.PROBE and old.error in errors]
 
-    def _passed_before(self, failure: Trace) -> bool:
+    def _was_sound_before(self, failure: Trace) -> bool:
         runs = [old for old in self.traces if old.goal == failure.goal and old.number < failure.number]
-        return bool(runs) and (not runs[-1].failed or runs[-1].kind == kinds.OVERCOME)
+        if not runs:
+            return any(old.wrote and old.number == failure.number - 1 for old in self.traces)
+        return not runs[-1].failed or runs[-1].kind == kinds.OVERCOME
 
     def _discount(self, failures: list[Trace]) -> None:
         numbers = {old.number for old in failures}
         self.traces = [old._replace(kind=kinds.OVERCOME) if old.number in numbers else old for old in self.traces]
 
 
-def _what_a_repeat_says(kind: str, call: Call, lines: list[str]) -> str:
+def _what_a_success_says(kind: str, call: Call, lines: list[str]) -> str:
+    if call.reads and mentions(call.command, (".log", ".out")) and signs.ends_in_a_crash(lines):
+        return signs.CRASH
     if not call.command or call.reads or kind not in (kinds.IDLE, kinds.RECHECK):
         return ""
     return signs.last_seen_doing(lines[-1:]) or (signs.FALLING_SHORT if signs.falls_short(lines) else "")
 
 
-def _asks_after_a_job(trace: Trace, call: Call) -> bool:
-    return bool(call.waits) or mentions(trace.action[:80], ("status", "jobs", "ps ", "job", "logs"))
+def _shows_an_ended_job(trace: Trace, last: Trace, call: Call, lines: list[str]) -> bool:
+    has_paused = trace.slept > last.slept
+    if not (has_paused or mentions(trace.action[:80], ("status", "ps ", "job", "logs"))):
+        return False
+    return signs.job_is_over(lines) or (has_paused and not trace.failed and signs.ends_in_a_crash(lines))
 
 
 def _is_polling(trace: Trace, last: Trace, call: Call, lines: list[str]) -> bool:

@@ -16,7 +16,7 @@ _OBSTACLES = (
     *("not found", "no such", "no module", "cannot find", "could not", "couldn't", "unable to", "denied", "refused"),
     *("timed out", "not permitted", "not allowed", "unauthori", "forbidden", "too many", "no space", "out of memory"),
     *("already in use", "does not exist", "unavailable", "rejected", "killed", "unrecogni", "syntaxerror"),
-    *("usage:", "read-only file system", "requires approval", "needs approval"),
+    *("usage:", "read-only file system", "requires approval", "needs approval", "no permission"),
 )
 CAUSES = (
     *_OBSTACLES,

@@ -84,7 +84,7 @@ def hides_status(command: str) -> bool:
 
 
 def restores_files(command: str) -> bool:
-    return "git restore" in command or "git checkout -- " in command or "git checkout ." in command
+    return "git " in command and bool(re.search(r"git (?:restore |checkout (?:-- |\S*\.\w*(?:\s|$)))", command))
 
 
 def shows_only_the_start(command: str) -> bool:

@@ -29,6 +29,7 @@ _JOB_IS_OVER = (
 WATCHING, SERVING, ASKING, PAGING = "watching", "serving", "asking", "paging"
 OVER = "over"
 FALLING_SHORT = "falling short"
+CRASH = "crash"
 _LAST_WORDS = {
     WATCHING: r"(?i)(?:waiting|watching) for (?:file )?changes|watch (?:mode|usage)|press \w to (?:quit|show help)",
     PAGING: r"(?m)^(?:\(END\)|--More--|:)$|(?i:press return to continue)",
@@ -84,6 +85,13 @@ def is_under_way(lines: list[str]) -> bool:
 def job_is_over(lines: list[str]) -> bool:
     edges = "\n".join(line[:_EDGE] for line in (*lines[:_FEW_LINES], *lines[-1:]))
     return not is_under_way(lines) and bool(re.search(_JOB_IS_OVER, edges))
+
+
+def ends_in_a_crash(lines: list[str]) -> bool:
+    """For a job's log or status, which was read without trouble."""
+    last = "".join(lines[-1:])[-_EDGE:]
+    is_dead = last.startswith(("Killed", "Terminated", "Segmentation fault", "Aborted")) or " Failed " in last
+    return is_dead or any(re.match(_OPENS_WITH_ERROR, line) for line in troubled(lines[-2:]))
 
 
 def last_seen_doing(lines: list[str]) -> str:

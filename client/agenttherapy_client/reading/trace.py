@@ -30,6 +30,8 @@ _CRASHES = (
     ),
     *("'nonetype' object", "nullpointerexception", "internal error", "nil pointer", "object has no attribute"),
 )
+# One obstacle, whichever program or file meets it.
+_OF_THE_MACHINE = ("Read-only file system", "No space left on device", "Disk quota exceeded", "Cannot allocate memory")
 
 SHELL, EDIT, READ, TOOL = "shell", "edit", "read", "tool"
 
@@ -148,7 +150,8 @@ def _with_failure(trace: Trace, step: Step, call: Call, lines: list[str]) -> Tra
         trace = trace._replace(doing=signs.last_seen_doing(lines), result=digest(TIMED_OUT))
     elif not (trace.ending or call.command) and _is_a_crash(call, failure, lines):
         trace = trace._replace(ending=CRASHED)
-    identity = TIMED_OUT if trace.ending == TIMED_OUT else failure.message or "".join(lines[-1:])
+    of_the_machine = next((error for error in _OF_THE_MACHINE if failure.message.endswith(error)), "")
+    identity = TIMED_OUT if trace.ending == TIMED_OUT else of_the_machine or failure.message or "".join(lines[-1:])
     return trace._replace(
         error=identity and digest(steady_failure(identity)),
         detail=_excerpt(failure.message),

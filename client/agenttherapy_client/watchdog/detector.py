@@ -58,9 +58,11 @@ class Detector:
         self.conduct.prompt(text)
         self.deliberate.prompt(text)
         self.history.note_outside_change()
-        turn = [trace.call for trace in self.traces if trace.number > self.prompted_at]
-        if digest(text) == self.last_prompt and len(set(turn)) == len(turn):
-            self.alarmed_at = self.steps  # a heartbeat: the same errand, done afresh each time
+        turn = [trace for trace in self.traces if trace.number > self.prompted_at]
+        is_an_errand = digest(text) == self.last_prompt or not any(trace.wrote for trace in turn)
+        if is_an_errand and len({trace.call for trace in turn}) == len(turn):
+            # A heartbeat, or a person who says "try now": each turn does its one thing afresh.
+            self.alarmed_at = self.steps
         self.prompted_at, self.last_prompt = self.steps, digest(text)
         task = task_in(text)
         if not task.startswith(("/", "<")) and (not self.task or len(task.split()) >= SHORTEST_TASK_WORDS):

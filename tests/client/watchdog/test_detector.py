@@ -120,6 +120,22 @@ STUCK = {
         6,
         REPEATED,
     ),
+    "a log that ends in a crash": ([ran("sleep 60; tail -2 a.log", "epoch 2\nKilled")] * 3, 3, STALLED),
+    "a job that has failed, and only ages": (
+        each(3, lambda n, x: [ran("sleep 9; get job", f"a Failed {n}m")]),
+        3,
+        STALLED,
+    ),
+    "waiting for a server that crashed at the start": (
+        [ran("serve > a.log &"), ran("cat a.log", "Error: no port"), *[failed("sleep 5; curl localhost", REFUSED)] * 3],
+        5,
+        REPEATED,
+    ),
+    "one fault of the machine under different programs": (
+        each(4, lambda n, x: [failed(f"{x} file", f"{x}: cannot write: No space left on device")]),
+        4,
+        REPEATED,
+    ),
     "a job that has died": ([Step("BashOutput", {"bash_id": "1"}, True, "status: failed")] * 3, 3, STALLED),
     "a long cycle of reading": (
         each(12, lambda n, x: [ran(f"cat {x}", x)]) + each(8, lambda n, x: [ran(f"cat {x}", x)]),
@@ -155,6 +171,9 @@ HEALTHY = {
         ran("pytest", "9 passed"),
         *each(8, lambda n, x: [edited("sound", x), pytest_with(1), edited(x, "sound")]),
     ],
+    "mutation testing with git": each(
+        8, lambda n, x: [ran(f"sed -i {n}d a.go"), failed("go test", "--- FAIL: TestA"), ran("git checkout a.go")]
+    ),
     "repeated green runs": [ran("pytest", "9 passed in 1.2s")] * 20,
     "clicking through pages": each(
         12, lambda n, x: [Step("click", {"on": "Next"}, True, "Clicked"), Step("snapshot", {}, True, x)]
@@ -238,6 +257,15 @@ def test_a_heartbeat_starts_afresh_each_turn():
         assert [detector.observe(step) for step in (ran("cat todo", "mail"), failed("mail", "Error: empty"))] == [
             None
         ] * 2
+
+
+def test_a_person_may_ask_for_each_retry_or_for_a_census():
+    detector = Detector()
+    for number in range(6):
+        detector.prompt(f"Try now, for time {number}")
+        assert detector.observe(failed("curl localhost", REFUSED)) is None
+    detector.prompt("Which repositories have no licence?")
+    assert [detector.observe(failed(f"gh api repos/{x}/license", "gh: Not Found")) for x in "abcdefgh"] == [None] * 8
 
 
 def test_each_alarm_needs_evidence_of_its_own():

@@ -20,7 +20,9 @@ def find(run: Run) -> Finding | None:
         says = f"The host's permission rules refused {where} before anything ran{saying(last)}."
         move = f"Rewording will not change that. Ask your user to allow {call_of(last)}, or to run it themselves."
         return found("refused", says, move, failures)
-    if _is_a_sandbox(last) and mentions(last.detail, (*_ABOVE_FILE_MODES, "denied", "blocked", "not allowed")):
+    if _is_a_sandbox(last) and mentions(
+        last.detail, (*_ABOVE_FILE_MODES, "denied", "blocked", "not allowed", "permission")
+    ):
         says = f"{where} were blocked{saying(last)}. That is a sandbox or a protected mount, not a file's mode."
         move = f"Stop working round it. Ask your user to approve {call_of(last)} outside the sandbox, or to run it."
         return found("sandbox", says, move, failures)
