@@ -89,3 +89,7 @@ def test_an_edit_of_a_deleted_playbook_can_be_saved_as_a_new_one(operator):
     assert ("Someone deleted this playbook" in words(kept), HousePlaybook.objects.count()) == (True, 0)
     submit(kept, "seen")
     assert HousePlaybook.objects.get().summary == "Typed too late."
+
+
+def test_a_make_target_is_not_taken_for_making_something_up(operator):
+    assert operator.post("/portal/playbooks/new", STAGING_SIGNER | {"plan": "Run make up"}).status_code == 302
