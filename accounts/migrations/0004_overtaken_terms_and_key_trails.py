@@ -1,9 +1,11 @@
+from typing import Any
+
 from django.db import migrations
 from django.db.models import OuterRef, Subquery
 from django.utils import timezone
 
 
-def withdraw_overtaken_terms(apps, schema_editor):
+def withdraw_overtaken_terms(apps: Any, schema_editor: Any) -> None:
     """A version that still waits for its date would undo any that took effect after it was scheduled."""
     versions, entries = apps.get_model("accounts.TermsVersion").objects, apps.get_model("accounts.AuditEntry").objects
     now = timezone.now()
@@ -13,7 +15,7 @@ def withdraw_overtaken_terms(apps, schema_editor):
             versions.filter(pk=waiting.pk).update(effective_at=None, withdrawn_at=now)
 
 
-def link_entries_to_keys(apps, schema_editor):
+def link_entries_to_keys(apps: Any, schema_editor: Any) -> None:
     named = apps.get_model("accounts.ApiKey").objects.filter(prefix=OuterRef("subject"))
     apps.get_model("accounts.AuditEntry").objects.filter(subject_kind="key").update(
         key=Subquery(named.values("pk")[:1])

@@ -33,6 +33,7 @@ def name_again(staff: User, key: ApiKey, name: str) -> None:
     with writing():
         if not ApiKey.objects.filter(pk=key.pk, name="").update(name=redact(name)[:100]):
             raise Conflict("This key has a name already.")
+        key.refresh_from_db(fields=["name"])
         audit.record(staff, audit.Action.RENAMED, key)
 
 

@@ -85,6 +85,7 @@ def issue(request: StaffRequest) -> HttpResponse:
     def make(secret: str) -> None:
         accept_terms = form.cleaned_data["accept_terms"]
         if accept_terms and request.POST.get("read") != read:
+            form.data.pop("accept_terms")  # type: ignore[attr-defined]
             raise Conflict(HANDLING_CHANGED)
         issuing.issue(request.user, form.instance, accept_terms=accept_terms, secret=secret)
 
@@ -126,7 +127,7 @@ def name_again(request: StaffRequest, key_id: int) -> HttpResponse:
     key, form = get_object_or_404(ApiKey, pk=key_id), NameForm(request.POST)
     if not form.is_valid():
         return _show(request, key, profile=membership.profile(key), form=LimitsForm(instance=key), naming=form)
-    issuing.name_again(request.user, key, form.cleaned_data["name"])
+    membership.name_again(request.user, key, form.cleaned_data["name"])
     messages.success(request, "The name is saved.")
     return redirect("portal:key", key_id)
 

@@ -40,9 +40,9 @@ def export_issued(staff: User, key: ApiKey) -> Iterator[str]:
 def episodes(key: ApiKey) -> QuerySet[Episode]:
     """Newest first, with their sessions, for the key holder to read."""
     keys.require_owner(key)
-    sessions = Prefetch("sessions", Session.answered.select_related("transcript").order_by("number"), "answered")
-    reports = Prefetch("answered__reports", OutcomeReport.objects.order_by("pk"))
-    return key.episodes.prefetch_related(sessions, reports, _HANDOVERS).order_by("-created_at")
+    reports = Prefetch("reports", OutcomeReport.objects.order_by("pk"))
+    answered = Session.answered.select_related("transcript").prefetch_related(reports).order_by("number")
+    return key.episodes.prefetch_related(Prefetch("sessions", answered, "answered"), _HANDOVERS).order_by("-created_at")
 
 
 def _pieces(key: ApiKey, profile_json: str) -> Iterator[str]:

@@ -1,10 +1,13 @@
-"""What a key holder does apart from asking: sign up, accept the terms, look at the key, replace it."""
+"""What is done with a key apart from asking: sign up, accept the terms, look at it, name it, replace it."""
+
+from django.contrib.auth.models import User
 
 from accounts.models import ApiKey
-from accounts.services import keys, terms
+from accounts.services import issuing, keys, terms
 from counselling.contract.replies import AcceptedTerms, Limits, NewKey, Profile, Registered, Terms, TermsAccepted
 from counselling.contract.requests import AcceptRequest, RegisterRequest
 from counselling.models.episodes import SESSIONS_PER_EPISODE
+from counselling.services.review import search_columns
 
 
 def register(request: RegisterRequest, address: str) -> Registered:
@@ -31,6 +34,12 @@ def accept_terms(key: ApiKey, request: AcceptRequest) -> TermsAccepted:
 
 def rotate_key(key: ApiKey) -> NewKey:
     return NewKey(api_key=keys.rotate(key), message="Keep this key: it is shown only once. The old one has stopped.")
+
+
+def name_again(staff: User, key: ApiKey, name: str) -> None:
+    with keys.locked(key):
+        issuing.name_again(staff, key, name)
+        search_columns.fill_again(key)
 
 
 def profile(key: ApiKey) -> Profile:

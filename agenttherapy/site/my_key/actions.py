@@ -63,7 +63,7 @@ def accept(holder: Holder) -> HttpResponse:
             terms.accept(holder.key, offered.version, Acceptance.By.DEVELOPER)
             news = {"notice": f"You have accepted version {offered} of the terms."}
     typed = TryForm(posted)
-    return holder.go_on(**news) if typed.is_the_example else show(holder, TryForm(initial=typed.data.dict()), **news)
+    return holder.go_on(**news) if typed.is_the_example else show(holder, TryForm(initial=posted.dict()), **news)
 
 
 @with_key

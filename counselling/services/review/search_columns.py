@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
+from accounts.models import ApiKey
 from counselling.models import Session, Transcript
 from counselling.services.outcomes import as_uuid
 from counselling.services.privacy.texts import fold, strings
@@ -22,6 +23,15 @@ def fill(session: Session, of_its_episode: Sequence[Transcript]) -> None:
         shown = dict.fromkeys(strings(without_labels(shown_request(transcript.request))))
         transcript.masked_text = _joined(map(mask, shown))
         transcript.unmasked_text = _joined(strings(_callers_text(transcript)))
+
+
+def fill_again(key: ApiKey) -> None:
+    """After a key is given a name, which a search must then no longer find. Its row must be locked."""
+    for episode in key.episodes.iterator():
+        transcripts = list(Transcript.objects.filter(session__episode=episode).select_related("session"))
+        if transcripts:
+            fill(transcripts[0].session, transcripts)
+            Transcript.objects.bulk_update(transcripts, ["masked_text"])
 
 
 def _callers_text(transcript: Transcript) -> object:

@@ -78,7 +78,11 @@ def test_a_fleet_key_whose_name_was_erased_can_be_named_again(api, operator):
     fleet = issue_key(operator)
     url = f"/portal/keys/{ApiKey.objects.get().pk}"
     assert operator.post(f"{url}/name", {"name": "another"}).status_code == 409
-    submit(operator.post(f"{url}/erase"), "/name", name="nightly CI")
+    operator.post(f"{url}/erase")
+    api.counsel(fleet, {"task_summary": "The build of nightly CI keeps failing"})
+    submit(operator.get(url), "/name", name="nightly CI")
+    found = [len(operator.get("/portal/sessions", {"q": word}).context["page"].rows) for word in ("nightly", "build")]
+    assert found == [0, 1]
     assert (api.me(fleet)["agent_name"], audited()[-1]) == ("nightly CI", "renamed")
 
 
