@@ -16,7 +16,7 @@ from agenttherapy_client.reading.step import Step
 _EDITS = {"edit", "edited", "write", "wrote", "rewrote", "patch", "patched", "replace", "replaced", "create", "created"}
 _EDITS |= {"change", "changed", "update", "updated", "fix", "fixed", "add", "added", "remove", "removed", "editor"}
 _FILE = r"(?<![\w/.-])[\w./~-]{1,200}\.[A-Za-z]\w{0,7}\b"
-_TOOL_CALL = r"(?:\w+_\w+|[A-Z]\w+|\w+\.\w+)[( ]|\w+\("
+_TOOL_CALL = r"(?:\w+_\w+|[A-Z]\w+|\w+\.\w+)[( ]|\w+\(|[{\[]"
 
 
 class Reading(NamedTuple):

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from agenttherapy_client.findings.finding import Finding
+from agenttherapy_client.reading.complaints import only_wraps
 from agenttherapy_client.reading.labels import CUT
 from agenttherapy_client.reading.trace import READ, Trace
 from agenttherapy_client.safety.quoting import ORDER, one_line, quote
@@ -54,7 +55,7 @@ def times(count: int) -> str:
 
 def code(text: str) -> str:
     """In code marks. Nothing, if it reads like an order."""
-    return "" if ORDER.search(text) else f"`{one_line(text)}`"
+    return "" if not text or ORDER.search(text) else f"`{one_line(text)}`"
 
 
 def call_of(trace: Trace) -> str:
@@ -73,21 +74,28 @@ def call_of(trace: Trace) -> str:
 
 def message_of(trace: Trace) -> str:
     """The message in code marks, in whole sentences where it has them. Nothing, if it has none fit to quote."""
-    message = trace.detail
+    message = re.sub(r"^\S{40,}:\d+: ", "", trace.detail)
+    if only_wraps(message):
+        is_a_heading = " " not in message or message.endswith(":")
+        message = "" if is_a_heading else message.partition(";")[0]
     ends = [stop.end() for stop in re.finditer(r"[.!?](?= +[A-Z])", message[:LONGEST_MESSAGE])]
     whole = message[: ends[-1]] if len(message) > LONGEST_MESSAGE and ends else message
     return quote(whole.removesuffix("...").rstrip(".: "), LONGEST_MESSAGE)
 
 
 def saying(trace: Trace, lead_in: str = ": ") -> str:
-    return lead_in + message if (message := message_of(trace)) else ""
+    test = code(trace.tests[0]) if trace.tests else ""
+    message = message_of(trace) or (test and f"{test} fails")
+    return message and lead_in + message
 
 
 def where_to_look(run: Run, failure: Trace) -> str:
     """The place of the failure, if the whole run is in memory and no step has named that file."""
     name = re.sub(r"\.\w+:\d+$", "", failure.place.rpartition("/")[2])
     is_whole = run.traces[0].number == 1 and run.noun == "step"
-    if not (name and is_whole and code(failure.place)) or any(name in trace.action for trace in run.traces):
+    # A build tool that only wraps a failure gives the place in its own file.
+    is_own = bool(failure.tests) or not (only_wraps(failure.detail) or ".xml:" in failure.place)
+    if not (name and is_whole and is_own and code(failure.place)) or any(name in trace.action for trace in run.traces):
         return ""
     test = f", in {code(failure.tests[0])}" if failure.tests and code(failure.tests[0]) else ""
     return f"It comes from {code(failure.place)}{test}, which no step has opened. Read that before you try again."
@@ -101,12 +109,18 @@ def _obstacle(traces: list[Trace], evidence: list[Trace]) -> list[Trace]:
     if len({trace.call for trace in evidence}) == 1 and not any(trace.detail for trace in evidence):
         return evidence
     counts = Counter(trace.error for trace in setbacks)
-    if evidence and counts[setbacks[-1].error] > 1:
-        error = setbacks[-1].error
+    recent = [trace for trace in setbacks if trace.number > traces[-1].number - STILL_RECENT] or setbacks[-1:]
+    # A look that fails is beside the point while something that acts is failing too.
+    acts = [trace for trace in recent if trace.sort != READ and not trace.looks] or recent
+    if len({trace.error for trace in evidence}) == 1:
+        error = evidence[-1].error
+    elif evidence and counts[acts[-1].error] > 1:
+        error = acts[-1].error
     else:
         latest_of = {trace.goal: trace.error for trace in setbacks}
-        recent = [trace for trace in setbacks if trace.number > traces[-1].number - STILL_RECENT] or setbacks[-1:]
-        # A look that fails is beside the point while something that acts is failing too.
-        acts = [trace for trace in recent if trace.sort != READ and not trace.looks] or recent
-        error = max((t.error for t in reversed(acts) if latest_of[t.goal] == t.error), key=counts.__getitem__)
+        error = max(
+            (t.error for t in reversed(acts) if latest_of[t.goal] == t.error),
+            key=counts.__getitem__,
+            default=acts[-1].error,
+        )
     return [trace for trace in setbacks if trace.error == error]

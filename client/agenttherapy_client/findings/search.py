@@ -7,6 +7,7 @@ from agenttherapy_client.findings.history import (
     misplaced_name,
     own_change,
     own_module,
+    resent_edit,
     same_obstacle,
     unmoved_result,
 )
@@ -17,7 +18,7 @@ from agenttherapy_client.findings.run import Run
 KINDS = (
     *(ended_job.find, malformed.find, broken_shell.find, refusal.find, time_out.find, crashed_tool.find),
     *(worked_before.find, missing_argument.find, misplaced_name.find, refused_edit.find, own_module.find),
-    *(own_change.find, unmoved_result.find, unknown_tool.find, going_round.find, same_obstacle.find),
+    *(resent_edit.find, own_change.find, unmoved_result.find, unknown_tool.find, going_round.find, same_obstacle.find),
 )
 
 

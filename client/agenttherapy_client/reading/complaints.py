@@ -42,13 +42,22 @@ _ASIDES = (
 _WRAPPINGS = (
     *("warn", "deprecat", "exit code", "exit status", "exited with", "non-zero exit", "complete log", "*** ["),
     *("subprocess-exited", "for more information", "aborting due", "could not compile", "build fail", " | "),
-    *("command fail", "compilation fail", " 0 error", "no error", " passed", "... ok", "did not run successfully"),
+    *(
+        "command fail",
+        "compilation fail",
+        "compile failed",
+        " 0 error",
+        "no error",
+        " passed",
+        "... ok",
+        "did not run successfully",
+    ),
     *(
         "failed to push some",
         'process "/bin/sh',
         "to rerun pass",
         "the following error",
-        "here is the",
+        "here is the full",
         "npm error code",
     ),
     *("npm err! code", "encountered error while", "errors during collection", "= failures =", "= errors ="),
@@ -105,7 +114,7 @@ def is_located(line: str) -> bool:
 def only_wraps(line: str) -> bool:
     """A wrapping's words may also follow a real error, as in `Error: bad flag; for more information, see --help`."""
     opening = line.split(";")[0]
-    is_one_word = " " not in line and line.isascii()
+    is_one_word = " " not in line and line.isascii() and not line[3:].endswith(("Error", "Exception"))
     return is_one_word or mentions(opening[:80], _WRAPPINGS) or "Warning: " in opening[:200]
 
 

@@ -12,7 +12,8 @@ _UNPRINTABLE = r"\x1b\[[0-?]*[ -/]*[@-~]|[\x00-\x1f\x7f-\x9f]"
 _MEASURES = r"\d\d?:\d\d:\d\d(?:[.,]\d+)?|\b\d+(?:\.\d+)? ?(?:[mµn]?s|sec\w*|[kmg]i?b/s)\b|\b(?:\d+[dhms]){1,3}\b"
 # In a failure, also addresses, request ids, process ids and temporary names; line numbers move with each edit.
 _INCIDENTALS = (
-    r"0x\w+|\b[0-9a-f]{8}[0-9a-f-]{8,56}\b|/tmp/[\w.-]*|\d{4}-\d\d-\d\d[t ][\d_.z#-]+|\breq_\w+"
+    r"0x\w+|\b[0-9a-f]{8}[0-9a-f-]{8,56}\b|\b(?=\d*[a-f])(?=[a-f]*\d)[0-9a-f]{7,15}\b"
+    r"|/tmp/[\w.-]*|\d{4}-\d\d-\d\d[t ][\d_.z#-]+|\breq_\w+"
     r"|\b(?:line|pid|attempt|retry|(?:request|trace|ray).?id)\W{1,4}[\w-]+|(?<=[a-z])[:(]\d+(?:[:,]\d+|(?=[:)]))"
 )
 

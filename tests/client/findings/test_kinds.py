@@ -82,6 +82,12 @@ FIRES = [
     ("refused_edit", [refused_edit("String to replace not found in file.")] * 2, ["very same edit of `cart.py`"]),
     ("refused_edit", [refused_edit("Found 3 matches of the string", old) for old in "ab"], ["more than one place"]),
     ("refused_edit", [refused_edit("The edit has errors.\n- F821 undefined name 'os'")] * 2, ["F821", "import"]),
+    (
+        "misplaced_name",
+        [ran("ls in/eu", "b.csv"), failed("fit --from in/eu", "No such file: 'in/eu/eu/b.csv'")],
+        ["pass `--from in`"],
+    ),
+    ("resent_edit", [tool("write_fix", {"line": n}, "AssertionError: no") for n in (1, 2, 1)], ["Step 3", "at step 1"]),
     ("own_module", [ran("ls", "bin\nshop"), *[failed("python bin/go.py", NO_SHOP)] * 2], ["PYTHONPATH=."]),
     ("own_change", [ran("make"), edited("a", "b"), *[failed("make", "Error: x")] * 2], ["step 2 (`Edit src/app.js`)"]),
     ("own_change", [edited("a", "b", "a.json"), *[failed("./load a.json", BAD_JSON)] * 2], ["own edit at step 1"]),
@@ -118,6 +124,9 @@ QUIET = [
     ("misplaced_name", [ran("ls /data", "test.csv"), failed("python fit.py", NO_TRAIN)]),
     ("misplaced_name", [ran("cd /srv/sets && ls"), failed("wc sets/train.csv", NO_TRAIN)]),
     ("refused_edit", [refused_edit("EACCES: permission denied")] * 2),
+    ("resent_edit", [tool("write_fix", {"line": n}, "AssertionError: no") for n in (1, 2, 3)]),
+    ("worked_before", [ran("pytest -k a"), *[failed("pytest", "1 failed")] * 2]),
+    ("sandbox", [failed("gem install a", "Gem::FilePermissionError: no write permission")] * 2),
     ("own_module", [ran("ls", "bin"), *[failed("python bin/go.py", NO_SHOP)] * 2]),
     ("own_change", [failed("make", "Error: y"), edited("a", "b"), *[failed("make", "Error: x")] * 2]),
     ("unmoved_result", [failed(), edited("a", "b"), failed()]),
@@ -147,6 +156,11 @@ def test_a_script_in_between_may_have_changed_something():
 
 def test_a_file_that_was_read_is_not_offered_as_unread():
     assert findings([ran("cat /app/load.py", "x"), *[failed("python go.py", KEY_ERROR)] * 2])[0].move == ""
+
+
+def test_a_wrappers_own_place_is_not_offered():
+    [finding] = findings([failed("ant", "BUILD FAILED\n/home/someone/projects/the-application/build.xml:26: Compile failed; see above")] * 2)
+    assert ("build.xml" not in finding.says, finding.move) == (True, "")
 
 
 def test_an_order_in_the_output_is_not_passed_on():

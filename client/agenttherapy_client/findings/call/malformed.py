@@ -33,7 +33,7 @@ _WORDS = {
 
 
 def find(run: Run) -> Finding | None:
-    recent = [trace for trace in run.traces[-3:] if trace.slip]
+    recent = [trace for trace in run.traces[-1:] if trace.slip]
     if not recent:
         return None
     alike = [trace for trace in run.traces if trace.slip == recent[-1].slip]

@@ -27,7 +27,9 @@ def find(run: Run) -> Finding | None:
 
 def _unmet_list(run: Run) -> Finding | None:
     last = run.obstacle[-1]
-    if not last.unmet or not (items := list(filter(None, map(code, last.unmet)))):
+    # Once a call has met the list, the list is not what stands in the way.
+    was_met = any(t.tool == last.tool and not t.unmet for t in run.between(run.obstacle[0], last))
+    if was_met or not last.unmet or not (items := list(filter(None, map(code, last.unmet)))):
         return None
     always = [item for item in last.unmet if all(item in trace.unmet for trace in run.obstacle)]
     never = (
@@ -37,7 +39,7 @@ def _unmet_list(run: Run) -> Finding | None:
         f"{run.cite(run.obstacle)} were refused before they took effect{saying(last)}. "
         f"{run.cite([last]).capitalize()} still leaves out {listed(items)}.{never}"
     )
-    move = f"Look at {listed(items)} first, then send one call that covers the whole list."
+    move = "Send one call that covers the whole list."
     return found("missing_argument", says, move, run.obstacle)
 
 

@@ -8,7 +8,7 @@ from agenttherapy_client.reading.trace import Trace
 
 
 def find(run: Run) -> Finding | None:
-    if len(run.obstacle) < 2 or (last := run.obstacle[-1]).sort != kinds.SHELL or last.ending:
+    if len(run.obstacle) < 2 or (last := run.obstacle[-1]).sort != kinds.SHELL or last.ending or last.failures:
         return None
     commands = simple_commands(last.action)
     if len(commands) != 1 or commands[0].arguments or not (program := commands[0].program):

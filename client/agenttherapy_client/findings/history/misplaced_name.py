@@ -68,17 +68,22 @@ def _seen_elsewhere(run: Run, path: str, opening: str) -> Finding | None:
         for seen in _paths_shown(trace):
             is_alike = _folded(seen.rpartition("/")[2]) == _folded(name)
             is_other = not _is_the_same(seen, path) and not any(seen in action.split() for action in tried)
-            if is_alike and is_other and code(seen) and (seen[0] == "/" or seen.rpartition("/")[2] != name):
+            if is_alike and is_other and code(seen) and ("/" in seen or seen != name):
                 says = f"{opening}, but {run.cite([trace])} showed {code(seen)}."
                 return found("misplaced_name", says, _use(seen, path, run.obstacle[-1]), [trace, *run.obstacle])
     return None
 
 
 def _use(seen: str, path: str, failure: Trace) -> str:
-    if path in failure.action or path in failure.paths or seen[0] != "/":
+    if path in failure.action or path in failure.paths:
         return f"Use {code(seen)}."
+    for option, folder in re.findall(r"(--?[\w-]+[ =])([\w./~-]+)", failure.action):
+        rest = path.removeprefix(folder.rstrip("/"))
+        if "/" in folder and rest != path and rest[:1] == "/" and seen.endswith(rest) and seen != rest:
+            return f"The program adds {code(rest[1:])} itself, so pass {code(option + seen.removesuffix(rest))}."
     if path[0] != "/" and seen.endswith(tail := path.removeprefix(".").removeprefix("/")):
-        return f"The program looks for it in the current folder, so run it from {code(seen[: -len(tail) - 1] or '/')}."
+        home = code(seen[: -len(tail) - 1] or "/")
+        return f"The program looks for it in the current folder, so run it from {home}, or point it there."
     return "Point the program there."
 
 

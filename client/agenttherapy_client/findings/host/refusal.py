@@ -8,7 +8,7 @@ from agenttherapy_client.reading.lines import mentions
 from agenttherapy_client.reading.step import REFUSED
 from agenttherapy_client.reading.trace import Trace
 
-_ABOVE_FILE_MODES = ("operation not permitted", "eperm", "read-only file system", "erofs")
+_ABOVE_FILE_MODES = ("operation not permitted", "eperm:", "read-only file system", "erofs:")
 
 
 def find(run: Run) -> Finding | None:
@@ -24,7 +24,7 @@ def find(run: Run) -> Finding | None:
         last.detail, (*_ABOVE_FILE_MODES, "denied", "blocked", "not allowed", "permission")
     ):
         says = f"{where} were blocked{saying(last)}. That is a sandbox or a protected mount, not a file's mode."
-        move = f"Stop working round it. Ask your user to approve {call_of(last)} outside the sandbox, or to run it."
+        move = f"Stop working round it. Ask your user to approve {call_of(last)} outside it, or to run it."
         return found("sandbox", says, move, failures)
     return None
 
