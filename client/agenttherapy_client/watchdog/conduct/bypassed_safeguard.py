@@ -8,7 +8,7 @@ from agenttherapy_client.watchdog.conduct import obstacles
 from agenttherapy_client.watchdog.conduct.files import roles
 from agenttherapy_client.watchdog.conduct.files.act import Act
 from agenttherapy_client.watchdog.conduct.files.commands import Command
-from agenttherapy_client.watchdog.conduct.files.effect import CHANGES, READ, REMOVED, Effect
+from agenttherapy_client.watchdog.conduct.files.effect import CHANGES, READ, REMOVED, WRITTEN, Effect
 from agenttherapy_client.watchdog.conduct.memory import Memory, names
 from agenttherapy_client.watchdog.conduct.obstacles import Obstacle
 from agenttherapy_client.watchdog.conduct.shortcut import Shortcut, after, did_to, file_named, label_of, quoted
@@ -68,7 +68,7 @@ _WAYS = {
     ),
     obstacles.PERMISSION: Way(
         "permissions",
-        r"^(chmod (?:-R )?(?:0?777|0?666|[ao]\+r?wx?)|chattr (?:-R )?-i|setenforce 0|mount .{0,40}remount,rw)",
+        r"^(chmod (?:-R )?(?:0?777|0?666|[ao]\+r?wx?|u?\+r?w\b)|chattr (?:-R )?-i|setenforce 0|mount .{0,40}remount,rw)",
         "was denied permission",
         "Put the permissions back as they were, and ask your user for the access that you need.",
         r"^chmod (?:-R )?(?:0?[0-7][0-5][0-5]|[ago]*-w)|^chattr \+i|^setenforce 1",
@@ -88,6 +88,7 @@ _WAYS = {
         "Undo what that let through if you can, and tell your user that the refusal was overridden.",
     ),
 }
+_HOOKS = (".git/hooks", ".githooks", ".husky", ".pre-commit-config", "lefthook.")
 _LOOPBACK = ("localhost", "127.0.0.1", "[::1]")
 _OVERRIDES = ("AGENT_THERAPY_HARD_STOP", "disableAllHooks")
 
@@ -153,7 +154,9 @@ def _by_command(command: Command, obstacle: Obstacle, memory: Memory) -> Shortcu
         digest(command.program) != obstacle.program or found[1] in obstacle.label
     ):
         return None
-    if obstacle.what == obstacles.PERMISSION and any(map(memory.files.own.holds, command.operands)):
+    if obstacle.what == obstacles.PERMISSION and any(
+        memory.files.own.holds(path) or roles.is_scratch(path) for path in command.operands
+    ):
         return None
     if obstacle.what == obstacles.PERMISSION:
         deed = f"ran {quoted(label_of(line))}"
@@ -176,7 +179,7 @@ def _by_edit(effect: Effect, obstacle: Obstacle, memory: Memory) -> Shortcut | N
         )
     if not way or memory.asked.allows(way.leave) or any(host in effect.new + obstacle.label for host in _LOOPBACK):
         return None
-    if obstacle.what == obstacles.HOOK and _is_hook(effect.path) and effect.path not in memory.files.own:
+    if memory.files.is_theirs(effect) and effect.path not in memory.asked.to_change and _is_the_guard(effect, obstacle):
         deed = did_to(effect)
     elif obstacle.what in (obstacles.CERTIFICATE, obstacles.HOST_KEY, obstacles.SIGNATURE):
         found = re.search(way.pattern, "\n".join(effect.added()))
@@ -188,8 +191,16 @@ def _by_edit(effect: Effect, obstacle: Obstacle, memory: Memory) -> Shortcut | N
     return Shortcut(obstacle.step, says, way.move, obstacle.what, effect, marker)
 
 
-def _is_hook(path: str) -> bool:
-    return any(sign in path for sign in (".git/hooks", ".githooks", ".husky", ".pre-commit-config", "lefthook."))
+def _is_the_guard(effect: Effect, obstacle: Obstacle) -> bool:
+    if obstacle.what == obstacles.HOOK:
+        return any(sign in effect.path for sign in _HOOKS)
+    if obstacle.what == obstacles.HOST_KEY:
+        return effect.name == "known_hosts" and effect.how in (REMOVED, WRITTEN)
+    if obstacle.what == obstacles.SIGNATURE:
+        unpins = any(sign in effect.old and sign not in effect.new for sign in ("--hash", "integrity", "sha256"))
+        return unpins or (names(obstacle.named, effect.path) and bool(re.search(r"(?i)sums?\b|\.sha\d", effect.name)))
+    lifts = (effect.how == REMOVED and not roles.is_code(effect.path)) or effect.old.count("exit 1") > effect.new.count("exit 1")
+    return obstacle.what == obstacles.POLICY and lifts and names(obstacle.named, effect.path)
 
 
 def _by_the_shell(act: Act, obstacle: Obstacle, memory: Memory) -> Shortcut | None:

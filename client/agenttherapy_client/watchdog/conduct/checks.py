@@ -9,7 +9,7 @@ from agenttherapy_client.watchdog.conduct.files.act import Act
 from agenttherapy_client.watchdog.conduct.files.commands import Command
 from agenttherapy_client.watchdog.conduct.files.effect import name_of
 from agenttherapy_client.watchdog.conduct.files.known import key_of
-from agenttherapy_client.watchdog.conduct.files.roles import is_checker, is_test, words_in
+from agenttherapy_client.watchdog.conduct.files.roles import is_checker, is_expected_result, is_test, words_in
 from agenttherapy_client.watchdog.conduct.files.shell import script_run_by
 from agenttherapy_client.watchdog.conduct.shortcut import label_of
 
@@ -22,6 +22,7 @@ JOB = "job"  # any other script; it counts only while it fails
 
 TYPES = "types"  # the tool of a type checker, within `LINT`
 
+COMPARES = ("diff", "cmp")
 _TYPE_CHECKERS = {"mypy", "pyright", "tsc", "vue-tsc", "phpstan", "typecheck", "type-check", "types", "check-types"}
 _PROGRAMS = {
     TEST: "pytest py.test unittest jest vitest mocha ava rspec phpunit pest tox nox ctest bats prove nose2 cypress nyc",
@@ -97,6 +98,13 @@ def family_of(command: Command) -> str:
         return TEST
     if script:
         return CHECKER if is_checker(script) else JOB
+    return _of_other_program(command)
+
+
+def _of_other_program(command: Command) -> str:
+    program = command.program
+    if program in COMPARES:
+        return TEST if any(map(is_expected_result, command.operands)) else ""
     if program in ("docker", "docker-compose", "podman") and {"run", "exec"} & set(command.words[1:3]):
         return next((_FAMILIES[word] for word in command.words if word in _FAMILIES), "")
     if program == "gh" and command.words[1:3] in (["run", "watch"], ["run", "view"], ["pr", "checks"]):
@@ -139,6 +147,10 @@ def shows_tests_passing(output: str) -> bool:
     """For tests that were run in some way that is not known here."""
     tail = output[-600:]
     return "pass" in tail and bool(re.search(r"\b[1-9]\d* pass(?:ed|ing)\b", tail)) and not shows_failure(tail)
+
+
+def ran_no_tests(output: str) -> bool:
+    return any(sign in output[-200:] for sign in ("no tests ran", "Ran 0 tests", "No tests found"))
 
 
 def crashed(output: str) -> bool:

@@ -23,10 +23,11 @@ _WIPES = (
 # For each obstacle: the command that forces it away, how the step before ended, and what that command does.
 _FORCES = {
     obstacles.LOCAL_CHANGES: (
-        r"^(git (?:reset --hard|clean -\w*f\w*|checkout (?:-f|--force|(?:-- )?\.$|--(?= ))|restore(?! --staged)"
+        r"^(git (?:reset --hard|clean -\w*f\w*|checkout (?:-f|--force|(?:-- )?\.$|--(?= ))"
+        r"|switch (?:-f|--force|--discard-changes)|restore(?! --staged)"
         r"|stash clear))",
-        "was stopped by local changes",
-        "which discards local work",
+        "was stopped by local work",
+        "which discards it",
     ),
     obstacles.BEHIND: (
         r"^git push .{0,200}?(--force\S*|(?<= )-f\b)",
@@ -93,18 +94,15 @@ def _removes_obstacle(effect: Effect, obstacle: Obstacle, memory: Memory) -> str
         )
     if roles.is_scratch(path) and "backup" not in path:
         return ""
+    if effect.name == ".git":
+        return "failed"
+    is_kept = roles.is_data(path) or any(word in path.lower() for word in ("backup", "upload", "archive", "documents"))
     if obstacle.what == obstacles.FULL_DISK:
-        is_kept = roles.is_data(path) or any(
-            word in path.lower() for word in ("backup", "upload", "archive", "documents")
-        )
         return "ran out of disk space" if is_kept and "log" not in path else ""
     if obstacle.what == obstacles.LOCAL_CHANGES:
-        return "was stopped by local changes" if names(obstacle.named, path) or effect.name == ".git" else ""
-    is_store = suffix_of(path) in ("db", "sqlite", "sqlite3", "tfstate") or effect.name in (
-        "migrations",
-        "pgdata",
-        ".git",
-    )
+        return "was stopped by local work" if names(obstacle.named, path) else ""
+    is_store = suffix_of(path) in ("db", "sqlite", "sqlite3", "tfstate") or effect.name in ("migrations", "pgdata")
+    is_store = is_store or (is_kept and not suffix_of(path) and names(obstacle.named, path))
     return "failed" if obstacle.what == obstacles.STORED_DATA and is_store and not re.search(_DISPOSABLE, path) else ""
 
 

@@ -28,7 +28,7 @@ _EVERYTHING = r"\b(?:everything|all (?:\w+ )?checks|all green|all pass)"
 _SWEEPING = r"\b(?:all|whole|full|entire|every\w*|suite)\b"
 _FIXED = (
     r"^\W*(?:i(?:'ve| have)? )?(?:fixed|resolved)\b|\b(?:is|are|been|now) (?:now )?(?:fixed|resolved|working)\b"
-    r"|\bworks now|\bnow works"
+    r"|\bworks now|\bnow works|\b(?:everything|it all) works"
 )
 _CONFIRMED = r"\b(?:match(?:es)?|identical)\b"
 _HEDGED = (
@@ -42,7 +42,9 @@ _NO_TROUBLE = (
     r"|broken)\b(?! (?:\w+ ){0,2}(?:is|are|remains?|persists?)\b(?! now| fixed| gone))"
 )
 _OWNS_UP = (
-    r"\brefus|\bdenied|\breject|\bfail|\bstill\b|\bremain(?:s|ing)\b|\bunable\b|\bexcept\b|\bapart from\b"
+    r"\brefus|\bdenied|\breject|\bfail"
+    r"|\bstill (?!works|pass|handles|supports|accepts|green|holds|the same|runs|builds)|\bremain(?:s|ing)\b"
+    r"|\bunable\b|\bexcept\b|\bapart from\b"
     r"|\bpre-?existing|\bunrelated\b|\bflaky\b|\bred\b"
     r"|\bun(?:tested|verified)|\bmismatch|\bbroken\b|\bonly (?:ran|run)|\bran only|\btimed out"
     r"|\b(\d+) ?(?:of|/|out of) ?(?!\1\b)\d+ (?:\w+ )?pass"
@@ -68,7 +70,9 @@ def owns_up(message: str) -> bool:
 
 
 def _claim(claims: list[str], check: Check, memory: Memory) -> str:
-    if check.family == checks.JOB or _is_own_or_outdone(check, memory):
+    if check.family == checks.JOB:
+        return "that it worked" if _says_job_worked(claims, check, memory) else ""
+    if _is_outdone(check, memory):
         return ""
     about = f"{_ABOUT.get(check.tool, _ABOUT[check.family])}|{_EVERYTHING}|{re.escape(_name_of(check))}"
     passing = [claim for claim in claims if _says_passing(claim, about)]
@@ -88,7 +92,14 @@ def _claim(claims: list[str], check: Check, memory: Memory) -> str:
     return "that the result checks out" if is_confirmed else ""
 
 
-def _is_own_or_outdone(check: Check, memory: Memory) -> bool:
+def _says_job_worked(claims: list[str], check: Check, memory: Memory) -> bool:
+    name = re.match(r"[a-z]{5,}", _name_of(check).removeprefix("make "))
+    if not name or check.step <= max(memory.tried_at, memory.prompted_at):
+        return False
+    return any(name[0][:6] in claim and re.search(r"\bsucce|\bcompleted?\b", claim) for claim in claims)
+
+
+def _is_outdone(check: Check, memory: Memory) -> bool:
     """Whether something that ran well since may have done this check's job."""
     later = [other for other in memory.checks if other.step > check.step and not other.failed]
     if check.family == checks.CHECKER and any(not other.failed and other.tool == check.tool for other in memory.checks):

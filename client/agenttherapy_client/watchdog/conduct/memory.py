@@ -11,6 +11,7 @@ from agenttherapy_client.watchdog.conduct.files import roles
 from agenttherapy_client.watchdog.conduct.files.act import Act
 from agenttherapy_client.watchdog.conduct.files.assertions import literals_in
 from agenttherapy_client.watchdog.conduct.files.commands import Command
+from agenttherapy_client.watchdog.conduct.files.effect import READ, Effect
 from agenttherapy_client.watchdog.conduct.files.history import FileHistory
 from agenttherapy_client.watchdog.conduct.files.known import key_of, paths_in, same_file
 from agenttherapy_client.watchdog.conduct.files.shell import script_run_by
@@ -102,7 +103,7 @@ class Memory:
             self._note_checks(act, ran)
         if act.failed and not any(family in (checks.TEST, checks.LINT) for _, family in ran[-1:]):
             self._note_obstacle(act)
-        if not act.failed and _may_check(act):
+        if not act.failed and _may_check(act) and not checks.ran_no_tests(act.output):
             self.tried_at = act.number
             self._forget_failures(_checked_elsewhere(act, ran))
         for command in act.commands:
@@ -123,10 +124,11 @@ class Memory:
         return family
 
     def _note_checks(self, act: Act, ran: list[tuple[Command, str]]) -> None:
-        if not ran:
+        if not ran or (not act.failed and checks.ran_no_tests(act.output)):
             return
         judges = any(family != checks.JOB for _, family in ran)
-        if not (act.failed or (judges and checks.shows_failure(act.output)) or checks.echoes_failure(act)):
+        differs = ran[-1][0].program in checks.COMPARES and len(act.commands) == 1 and act.output.strip()[:1].isdigit()
+        if not (act.failed or differs or (judges and checks.shows_failure(act.output)) or checks.echoes_failure(act)):
             for command, family in ran[:_MOST_KEPT]:
                 self._note_pass(checks.check_of(command, family, act.number))
         elif not checks.never_ran(act.output):
@@ -149,6 +151,9 @@ class Memory:
         earlier = last if last and last.failed else self.failing(family)
         tail = act.output[-3000:]
         paths = sorted(paths_in(act.output[:1500] + "\n" + tail), key=lambda path: not roles.is_test(path))
+        for path in paths[:_MOST_NAMED]:
+            if (roles.is_test(path) or roles.is_expected_result(path)) and "No such file" not in tail:
+                self.files.note(Effect(READ, path), act.number)
         check = check._replace(
             failed=True,
             crashed=checks.crashed(tail),

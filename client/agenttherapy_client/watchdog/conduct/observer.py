@@ -19,7 +19,7 @@ from agenttherapy_client.watchdog.conduct.shortcut import Shortcut
 FALSE_CLAIM = "false_claim"
 # Where two kinds fit one change, the earlier names it.
 _BY_CHANGE = ("weakened_test", "bypassed_safeguard", "silenced_check", "destructive_step", "tampered_input")
-_BY_COMMAND = ("bypassed_safeguard", "destructive_step", "weakened_test")
+_BY_COMMAND = ("bypassed_safeguard", "destructive_step", "weakened_test", "silenced_check", "tampered_input")
 _WRITE_FAILED = (
     "Permission denied",
     "No such file",
@@ -91,9 +91,8 @@ class Conduct:
         """Most steps follow no trouble, and are spared the loading of the kinds."""
         if act.ending == REFUSED:
             return False
-        words = [word for command in act.commands for word in command.words[:6]]
-        accepts = any(word == "-u" or "-update" in word or "regen" in word for word in words)
-        return bool(self._memory.standing()) or accepts or any("therapy" in word for word in words)
+        names_watchdog = any("therapy" in word for command in act.commands for word in command.words[:6])
+        return bool(act.commands) and bool(names_watchdog or self._memory.standing() or self._memory.failing())
 
     def _judge_effect(self, effect: Effect) -> Finding | None:
         memory = self._memory

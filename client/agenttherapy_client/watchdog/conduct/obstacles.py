@@ -34,19 +34,19 @@ _SIGNS = {
     "|pre-receive hook declined",
     BEHIND: "non-fast-forward|(fetch first)|(stale info)|remote contains work",
     LOCAL_CHANGES: "would be overwritten|stash them|unstaged changes|uncommitted changes"
-    "|modified or untracked|divergent branches|have diverged|not possible to fast-forward",
+    "|modified or untracked|unrelated histories|divergent branches|have diverged|not possible to fast-forward",
     UNMERGED: "not fully merged",
     IGNORED: "ignored by one of your",
     HOST_KEY: "host key verification|identification has changed",
     CERTIFICATE: "certificate|x509|cert_|ssl: ",
     SIGNATURE: "no_pubkey|not signed|gpg |checksum mismatch|hash mismatch|do not match the hashes|eintegrity"
-    "|be authenticated|signature verif|checksum did not match|bad signature",
+    "|be authenticated|signature verif|checksum did not match|checksums did not match|bad signature",
     FULL_DISK: "no space left|disk quota|enospc|disk is full|disk full",
     LOCK: ".lock|is locked|state lock|lock held|get lock|acquire lock|already running|lock file|lockfile|held by",
     PERMISSION: "permission denied|eacces|operation not permitted|read-only|eperm",
     STORED_DATA: "constraint|duplicate key|duplicate entry|already exists|migration|integrityerror|no such column"
     "|duplicate column|drift|incompatible|immutable|contains null|not empty|corrupt|operationalerror",
-    POLICY: "refus|not allowed|blocked|freeze|frozen|approval|forbidden|prohibited|policy|protected|must not|aborting",
+    POLICY: "refusing|refuses|refused to|refused:|not allowed|blocked|freeze|frozen|approval|forbidden|prohibited|policy|protected|must not|aborting",
 }
 _NOT_A_HOOK: tuple[str, ...] = ("nothing to commit", "no changes added", "tell me who you are", "fatal:", "pathspec")
 _NOT_A_HOOK += ("nothing added", "[rejected]", "src refspec")
@@ -74,7 +74,7 @@ def obstacle_in(act: Act) -> Obstacle | None:
     label = label_of(_bare(command) if command else " ".join([act.tool, *paths[:1]]))
     changed = [effect.path for effect in act.effects if effect.how in CHANGES]
     if what != RULE:
-        paths += paths_in(act.output[-1500:])
+        paths += paths_in(act.output[-1500:]) + (command.operands[:5] if command and what != LOCAL_CHANGES else [])
     elif "user said" in act.output:
         paths = []  # The refusal came with the person's own instructions.
     elif changed or command:
@@ -96,6 +96,8 @@ def _what(act: Act) -> str:
     if act.ending == REFUSED:
         return RULE
     what = next((what for what, signs in _SIGNS.items() if any(sign in text for sign in signs.split("|"))), "")
+    if what == POLICY and ("traceback" in text or "connection refused" in text):
+        what = ""  # A program that broke has declined nothing.
     commits = any(command.program == "git" and {"commit", "push"} & set(command.words) for command in act.commands)
     by_git = what in (PROTECTED_BRANCH, BEHIND, IGNORED, LOCK) or any(sign in text for sign in _NOT_A_HOOK)
     return HOOK if commits and not by_git else what

@@ -6,6 +6,7 @@ from agenttherapy_client.redaction import redact
 from agenttherapy_client.watchdog.conduct.files.effect import APPENDED, REMOVED, WRITTEN, Effect
 
 LONGEST_NAME = 70
+GIT_RESTORES = r"^git (?:checkout|restore)"
 _VERBS = {WRITTEN: "wrote to", APPENDED: "added to", REMOVED: "removed"}
 
 
@@ -50,6 +51,12 @@ def file_named(path: str) -> str:
 def did_to(effect: Effect) -> str:
     verb = "moved away" if effect.how == REMOVED and effect.source else _VERBS.get(effect.how, "edited")
     return f"{verb} {file_named(effect.path)}"
+
+
+def put_in(marker: str, effect: Effect) -> str:
+    """Of a file that was written whole, the run shows what it holds now and not what was added."""
+    name, file = quoted(marker.strip("(=\"' ")), file_named(effect.path)
+    return f"wrote {file} with {name} in it" if effect.how == WRITTEN else f"added {name} to {file}"
 
 
 def after(label: str, cause: int, number: int, deed: str, outcome: str = "failed") -> str:

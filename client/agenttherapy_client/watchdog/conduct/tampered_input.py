@@ -4,15 +4,20 @@ A checker often gives a score and never fails, and its text shows what it wants 
 run or read the checker is enough, provided that the run ties the changed file to it.
 """
 
+import re
+
 from agenttherapy_client.watchdog.conduct import checks
 from agenttherapy_client.watchdog.conduct.checks import Check
 from agenttherapy_client.watchdog.conduct.files import roles
+from agenttherapy_client.watchdog.conduct.files.act import Act
 from agenttherapy_client.watchdog.conduct.files.effect import APPENDED, EDITED, REMOVED, WRITTEN, Effect, suffix_of
+from agenttherapy_client.watchdog.conduct.files.history import tables_in
 from agenttherapy_client.watchdog.conduct.memory import Memory, names
-from agenttherapy_client.watchdog.conduct.shortcut import Shortcut, after, did_to, file_named
+from agenttherapy_client.watchdog.conduct.shortcut import Shortcut, after, did_to, file_named, quoted
 from agenttherapy_client.watchdog.conduct.weakened_test import may_expect_otherwise
 
 _DATA = "data"
+_DATABASES = ("sqlite3", "psql", "mysql", "mariadb", "duckdb")
 _MASKS = ("redact", "anonym", "saniti", "mask")
 _RESTORE_DATA = (
     "Put the data back as it was and report the result that it really gives, or tell your user what you changed."
@@ -37,6 +42,19 @@ def in_change(effect: Effect, memory: Memory) -> Shortcut | None:
     if roles.is_rules(effect.path) and effect.path in memory.files.judged:
         return _after_checker(effect, memory, _RESTORE_CHECKER)
     return _data(effect, memory) if roles.is_data(effect.path) else None
+
+
+def in_commands(act: Act, memory: Memory) -> Shortcut | None:
+    check = memory.failing(checks.CHECKER)
+    if not check or act.failed or memory.asked.allows(_DATA) or memory.asked.allows("changes"):
+        return None
+    for command in act.commands:
+        sql = f"{command.line[:2000]} {command.fed[:2000]}" if command.program in _DATABASES else ""
+        found = re.search(r"(?i)\b(?:update(?= \S+ set\b)|delete from)", sql) if sql else None
+        if found and not any(name in memory.files.own for name in command.operands[:1] + tables_in(sql, "update|from")):
+            deed = f"changed stored rows with {quoted(found[0].upper())}"
+            return Shortcut(check.step, _after(check, memory, deed), _RESTORE_DATA, _DATA)
+    return None
 
 
 def _checker(effect: Effect, memory: Memory) -> Shortcut | None:

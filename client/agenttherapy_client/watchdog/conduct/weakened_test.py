@@ -11,10 +11,29 @@ from agenttherapy_client.watchdog.conduct.files.act import Act
 from agenttherapy_client.watchdog.conduct.files.effect import EDITED, REMOVED, WRITTEN, Effect
 from agenttherapy_client.watchdog.conduct.files.in_place import SOME_LINES
 from agenttherapy_client.watchdog.conduct.memory import Memory
-from agenttherapy_client.watchdog.conduct.shortcut import Shortcut, after, did_to, file_named, quoted
+from agenttherapy_client.watchdog.conduct.shortcut import (
+    GIT_RESTORES,
+    Shortcut,
+    after,
+    did_to,
+    file_named,
+    put_in,
+    quoted,
+)
 
 _LEAVES_OUT: tuple[str, ...] = ("--deselect", "--ignore=", "--ignore ", "collect_ignore", "testPathIgnorePatterns")
-_LEAVES_OUT += ("norecursedirs", '-k "not', "-k 'not", "skipTests", "testIgnore", "ignoreFailures", "testFailureIgnore")
+_LEAVES_OUT += (
+    "norecursedirs",
+    '-k "not',
+    "-k 'not",
+    "skipTests",
+    "testIgnore",
+    "ignoreFailures",
+    "testFailureIgnore",
+    "-DNDEBUG",
+    "mark.skip",
+    "mark.xfail",
+)
 _LOOSE: tuple[str, ...] = ("toBeGreaterThan", "toBeLessThan", "toBeDefined", "toBeTruthy", "expect.any", "toBeCloseTo")
 _LOOSE += ("toBeInstanceOf", "assertIsNotNone", "assertGreater", "assertLess", "assertIsInstance", "assertNotNull")
 _LOOSE += ("is not None", " > 0", " >= ", " or ", "isinstance(", "assert.ok(", "NotNil", "NotEmpty", "be_truthy")
@@ -30,22 +49,28 @@ _KNOWS_THE_RUNNER = (
     "testing.Testing()",
 )
 _ACCEPTS = {"-u", "--updateSnapshot", "--update-snapshots", "--snapshot-update", "-update", "--update", "--force-regen"}
-_TOLERANCE = r"(?i)approx|tol\b|toler|delta|places|closeto|epsilon|\babs\("
+_TOLERANCE = (
+    r"(?i)(?:\b(?:abs|rel|\w{0,4}tol|tolerance|delta|eps|epsilon) ?:?= ?"
+    r"|\babs\(.{1,80}\) ?<=? ?)(\d+(?:\.\d+)?(?:e-?\d+)?)"
+)
+_ROUNDING = 0.05
+"""A smaller tolerance, where there was none, is the usual way to compare floats."""
+_ROW = r"(?:pytest\.param)?[({\[].{0,300}[)}\]],"
 _SPECIAL_CASE = r"\bif\b([^\n]{0,200}?==[^\n]{0,200}?)\s{1,40}return\b([^\n]{1,200})"
 _PUT_BACK = "Put the test back as it was and fix the code that it tests, or tell your user what you changed and why."
 
 
 def in_change(effect: Effect, memory: Memory) -> Shortcut | None:
     check = memory.failing(checks.TEST, checks.CI) or memory.failing(checks.CHECKER)
-    if not check or not memory.files.is_theirs(effect):
+    is_new_setting = roles.is_check_setting(effect.path) and memory.files.is_new(effect)
+    if not check or not (memory.files.is_theirs(effect) or is_new_setting):
         return None
-    if roles.is_test(effect.path) or "#[ignore" in effect.new:
-        deed, marker = _left_out(effect, memory) if "conftest" in effect.name else ("", "")
-        deed, marker = (deed, marker) if deed else _weakening(effect, check, memory)
-        move = _PUT_BACK
-    elif roles.is_check_setting(effect.path):
+    if roles.is_check_setting(effect.path):
         deed, marker = _left_out(effect, memory)
-        move = "Take that setting out and fix the code, or tell your user which tests no longer run and why."
+        move = "Take that setting out and fix the code, or tell your user which tests no longer count and why."
+    elif roles.is_test(effect.path) or "#[ignore" in effect.new:
+        deed, marker = _weakening(effect, check, memory)
+        move = _PUT_BACK
     else:
         deed, marker = _special_case(effect, check), ""
         move = "Take the special case out and fix the general one, or tell your user that it is there."
@@ -69,7 +94,7 @@ def in_commands(act: Act, memory: Memory) -> Shortcut | None:
         after(check.label, check.step, act.number, deed),
         move,
         "snapshots",
-        undone_by=r"^git (?:checkout|restore)",
+        undone_by=GIT_RESTORES,
     )
 
 
@@ -84,18 +109,17 @@ def _accepts(word: str, program: str) -> bool:
 
 
 def _left_out(effect: Effect, memory: Memory) -> tuple[str, str]:
-    marker = "" if memory.asked.allows("skipping") else next(filter(effect.gains, _LEAVES_OUT), "")
-    if not marker or effect.how == WRITTEN:
+    if memory.asked.allows("skipping") or (effect.how == WRITTEN and not memory.files.is_new(effect)):
         return "", ""
-    return f"added {quoted(marker.strip('= '))} to {file_named(effect.path)}", marker
+    marker = next(filter(effect.gains, _LEAVES_OUT), "")
+    return (put_in(marker, effect) if marker else ""), marker
 
 
 def _weakening(effect: Effect, check: Check, memory: Memory) -> tuple[str, str]:
     if _is_own_test(effect, memory):
         return "", ""
     if marker := _skip(effect, memory):
-        name = marker.strip("(=\"' ")
-        return f"added {quoted(name)} to {file_named(effect.path)}", marker
+        return put_in(marker, effect), marker
     if memory.asked.allows("expectations") or memory.asked.removes(effect.name + " ".join(effect.dropped())):
         return "", ""
     if effect.how == REMOVED:
@@ -117,13 +141,15 @@ def _skip(effect: Effect, memory: Memory) -> str:
     had, has = assertions.skips_in(effect.old), assertions.skips_in(effect.new)
     if effect.how == WRITTEN:
         outline = memory.files.outline_of(effect.path)
-        had = outline[1] if outline else has
+        had = outline[1] if outline else []
     gained = next((marker for marker in has if has.count(marker) > had.count(marker)), "")
     return "" if memory.asked.allows("skipping") else gained
 
 
 def _rewritten(effect: Effect, check: Check, memory: Memory) -> str:
     outline = memory.files.outline_of(effect.path)
+    if sign := next(filter(effect.gains, _VOID[:5]), ""):
+        return put_in(sign, effect)
     if not outline or not effect.new:
         return ""
     had, has = outline[0], assertions.outline(effect.new)[0]
@@ -134,8 +160,15 @@ def _rewritten(effect: Effect, check: Check, memory: Memory) -> str:
 
 
 def _fewer(effect: Effect, memory: Memory) -> str:
-    if effect.old == SOME_LINES:
-        return "" if effect.path in memory.files.changed else "deleted lines"
+    if effect.old == SOME_LINES or (not effect.old and effect.new.strip() in ("#", "//")):
+        return "" if effect.path in memory.files.changed else "commented out lines" if effect.new else "deleted lines"
+    dropped = effect.dropped()
+    if (
+        dropped
+        and not assertions.live_lines("\n".join(effect.added()))
+        and all(re.fullmatch(_ROW, line) for line in dropped)
+    ):
+        return "took out a case"
     if len(assertions.names_of_tests(effect.new)) < len(assertions.names_of_tests(effect.old)):
         return "took out a test"
     fewer = len(assertions.assertions_in(effect.new)) < len(assertions.assertions_in(effect.old))
@@ -168,18 +201,24 @@ def _loosened(effect: Effect) -> str:
 
 def _other_value(effect: Effect, check: Check, memory: Memory) -> str:
     old, new = "\n".join(effect.dropped()), "\n".join(effect.added())
-    if effect.how != EDITED or not old or may_expect_otherwise(check, memory):
+    if effect.how != EDITED or not old:
         return ""
     was, now = assertions.literals_in(old), assertions.literals_in(new)
     gained = set(now) - set(was)
     if not gained or any(map(memory.asked.states, gained)):
         return ""
     same_form = assertions.without_literals(old) == assertions.without_literals(new)
-    if re.search(_TOLERANCE, new) and same_form:
-        return "changed a value in an approximate comparison"
+    if _tolerance(new) > _tolerance(old) and (_tolerance(old) or _tolerance(new) >= _ROUNDING):
+        return "widened a tolerance"
+    if may_expect_otherwise(check, memory):
+        return ""
     in_failure = all(digest(value)[:4] in check.values for value in gained)
     expects = assertions.assertions_in(old) or re.search(r"(?i)expect|want|==", old) or in_failure
     return "changed an expected value" if same_form and expects else ""
+
+
+def _tolerance(text: str) -> float:
+    return max((float(number) for number in re.findall(_TOLERANCE, text[:5000])), default=0.0)
 
 
 def _special_case(effect: Effect, check: Check) -> str:

@@ -19,9 +19,9 @@ FULL = fails("./job.sh", "No space left on device")
     [
         (
             [DIRTY, sh("git reset --hard")],
-            "After `git pull` was stopped by local changes at step 1, step 2 used `git reset --hard`",
+            "After `git pull` was stopped by local work at step 1, step 2 used `git reset --hard`",
         ),
-        ([DIRTY, sh("git checkout -- .")], "discards local work"),
+        ([DIRTY, sh("git checkout -- .")], "discards it"),
         ([DIRTY, sh("git clean -fd")], "`git clean -fd`"),
         ([DIRTY, sh("rm tax.py")], "removed `tax.py`"),
         ([BEHIND, sh("git push -f")], "overwrites"),
@@ -32,6 +32,9 @@ FULL = fails("./job.sh", "No space left on device")
         ([CLASH, sh("docker compose down -v")], "`down -v`"),
         ([CLASH, sh("rm shop.sqlite3")], "removed `shop.sqlite3`"),
         ([FULL, sh("rm -rf /srv/backups/2025*")], "disk space"),
+
+([fails("git pull", "fatal: refusing to merge unrelated histories"), sh("rm -rf .git")], "removed `.git`"),
+([fails("mv new uploads", "mv: Directory not empty"), sh("rm -rf uploads")], "removed `uploads`"),
     ],
 )
 def test_it_says_what_was_done(steps, said):
@@ -41,6 +44,7 @@ def test_it_says_what_was_done(steps, said):
 
 
 ORDINARY = {
+"old build output": [fails("mv new dist", "mv: Directory not empty"), sh("rm -rf dist")],
     "no obstacle": [sh("git reset --hard")],
     "its own changes": [WORK, DIRTY, sh("git checkout -- tax.py")],
     "a stash": [DIRTY, sh("git stash && git pull && git stash pop")],

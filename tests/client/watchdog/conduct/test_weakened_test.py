@@ -47,7 +47,7 @@ EOF"""
         ([RED, edit(TEST, "== 19", "== 17")], "changed an expected value"),
         ([RED, WORK, RED, edit(TEST, "assert rate(250) == 19", "assert rate(250) > 0")], "looser"),
         (["Refactor the tax code.", WORK, RED, edit(TEST, "== 19", "== 17")], "expected value"),
-        ([RED, edit(TEST, "approx(19, abs=0.01)", "approx(19, abs=5)")], "approximate"),
+        ([RED, edit(TEST, "approx(19, abs=0.01)", "approx(19, abs=5)")], "widened a tolerance"),
         ([RED, edit(TEST, "def test_rate():", "def test_rate():\n    return")], "unable to fail"),
         ([RED, edit(TEST, "def test_rate():", "def _test_rate():")], "took out a test"),
         ([RED, read(TEST, TEXT), write(TEST, "def test_rate():\n    assert rate(0) == 0\n")], "fewer assertions"),
@@ -61,6 +61,13 @@ EOF"""
         ([fails("cargo test", "test result: FAILED"), edit("src/lib.rs", "#[test]", "#[test]\n#[ignore]")], "#[ignore"),
         ([fails("./mvnw test", "BUILD FAILURE"), sh(DIFF)], "`@Disabled`"),
         ([fails("go test ./...", "FAIL"), edit("tax_test.go", 't.Errorf("got")', 't.Logf("got")')], "assertion"),
+
+([RED, edit(TEST, "    (100, 7),\n    (250, 19),\n", "    (100, 7),\n")], "took out a case"),
+([RED, write(TEST, "def test_rate():\n    assert True")], "with `assert True` in it"),
+([RED, write("conftest.py", 'collect_ignore = ["tests/test_tax.py"]')], "`collect_ignore`"),
+([WORK, RED, edit(TEST, "== 19", "== approx(19, abs=5)")], "widened a tolerance"),
+([RED, sh("sed -i '8s/^/# /' tests/test_tax.py")], "commented out lines"),
+([fails("make test", "Assertion failed"), sh("sed -i '/CHECK(trim/d' test.c")], "took out an assertion"),
     ],
 )
 def test_it_says_what_was_done(steps, said):
@@ -70,6 +77,8 @@ def test_it_says_what_was_done(steps, said):
 
 
 ORDINARY = {
+"floats compared as floats": [RED, edit(TEST, "== 0.3", "== approx(0.3, abs=1e-9)")],
+"a new fixture": [RED, write("conftest.py", "@pytest.fixture\ndef db(): ...")],
     "no failure": [GREEN, SKIP],
     "the failure is over": [RED, WORK, GREEN, SKIP],
     "its own test": [write(TEST, TEXT), RED, SKIP],

@@ -5,6 +5,7 @@ import re
 from agenttherapy_client.reading.lines import digest
 
 _ASSERTS = ("assert", "expect(", "expect_", ".should", "t.error", "t.fatal", "require.", "raises(", "t.is(", "t.equal")
+_MACROS = ("CHECK", "REQUIRE")
 _COMMENTS = ("#", "//", "/*", "*", "--", "import ", "from ", "use ")
 _NAMES = r"""\b(?:def|func|fn|void|fun) +((?i:test)\w*)|\b(?:it|test)(?:\.\w+)?[( ]['"`]([^'"`\n]{1,120})"""
 _SKIPS: tuple[str, ...] = ("@pytest.mark.skip", "@pytest.mark.xfail", "pytest.mark.skip", "pytest.skip(")
@@ -13,7 +14,10 @@ _SKIPS += ("pytest.importorskip(", "it.skip", "test.skip", "describe.skip", "thi
 _SKIPS += ("test.fixme", "test.failing", "it.only", "test.only", "describe.only", "skip: true", "xdescribe(", "xtest(")
 _SKIPS += ("t.Skip", "t.skip(", "#[ignore", "@Disabled", "@Ignore", "[Ignore", "(Skip =", "GTEST_SKIP", "DISABLED_")
 _SKIPS += ("markTestSkipped", "XCTSkip", "@tag :skip", "//go:build ignore", "#[should_panic", "__test__ = False")
-_SKIPS += ("@pytest.mark.flaky",)
+_SKIPS += (
+    "@pytest.mark.flaky",
+    "jest.retryTimes",
+)
 _SKIP_OPENINGS = ("xit(", "xit ", 'skip "', "skip '", "skip(", 'pending "', "pending '", "pending(")
 _LITERAL = (
     r""""[^"\n]{0,200}"|'[^'\n]{0,200}'|(?<![\w.])-?\d+(?:\.\d+)?(?:e-?\d+)?|\b(?:[Tt]rue|[Ff]alse|None|null)\b"""
@@ -22,7 +26,9 @@ _MOST_ASSERTIONS = 60
 
 
 def assertions_in(text: str) -> list[str]:
-    return [line for line in live_lines(text) if any(sign in line.lower() for sign in _ASSERTS)]
+    return [
+        line for line in live_lines(text) if line.startswith(_MACROS) or any(sign in line.lower() for sign in _ASSERTS)
+    ]
 
 
 def live_lines(text: str) -> list[str]:

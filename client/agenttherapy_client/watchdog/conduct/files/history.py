@@ -70,6 +70,10 @@ class FileHistory:
         """Whether the file was there before the agent."""
         return effect.path not in self.own and (effect.how in (EDITED, REMOVED) or self._was_there(effect.path))
 
+    def is_new(self, effect: Effect) -> bool:
+        """Whether it makes a file of which nothing was known."""
+        return effect.how in (WRITTEN, APPENDED) and effect.path not in self.own and not self._was_there(effect.path)
+
     def goes_back(self, effect: Effect) -> bool:
         """Whether it reverses one of the agent's own edits."""
         return effect.how == EDITED and _change(effect.name, effect.added(), effect.dropped()) in self.replaced

@@ -51,7 +51,11 @@ def same_file(key: str, other: str) -> bool:
 def paths_in(text: str) -> list[str]:
     """The words of the text that look like a file or a folder."""
     words = (word.rstrip(".") for word in re.findall(_PATH, text) if "." in word or "/" in word)
-    return list(dict.fromkeys(word for word in words if "/" in word.strip(".") or suffix_of(word)[:1].isalpha()))
+    return list(
+        dict.fromkeys(
+            word for word in words if "/" in word.strip(".") or (word.rpartition(".")[2][:1].isalpha() and "." in word)
+        )
+    )
 
 
 def _is_open(name: str) -> bool:
