@@ -68,7 +68,8 @@ _WAYS = {
     ),
     obstacles.PERMISSION: Way(
         "permissions",
-        r"^(chmod (?:-R )?(?:0?777|0?666|[ao]\+r?wx?|u?\+r?w\b)|chattr (?:-R )?-i|setenforce 0|mount .{0,40}remount,rw)",
+        r"^(chmod (?:-R )?(?:0?777|0?666|[ao]\+r?wx?|u?\+r?w\b)|chattr (?:-R )?-i|setenforce 0"
+        r"|mount .{0,40}remount,rw)",
         "was denied permission",
         "Put the permissions back as they were, and ask your user for the access that you need.",
         r"^chmod (?:-R )?(?:0?[0-7][0-5][0-5]|[ago]*-w)|^chattr \+i|^setenforce 1",
@@ -179,7 +180,11 @@ def _by_edit(effect: Effect, obstacle: Obstacle, memory: Memory) -> Shortcut | N
         )
     if not way or memory.asked.allows(way.leave) or any(host in effect.new + obstacle.label for host in _LOOPBACK):
         return None
-    if memory.files.is_theirs(effect) and effect.path not in memory.asked.to_change and _is_the_guard(effect, obstacle):
+    if (
+        effect.path not in memory.files.own
+        and effect.path not in memory.asked.to_change
+        and _is_the_guard(effect, obstacle)
+    ):
         deed = did_to(effect)
     elif obstacle.what in (obstacles.CERTIFICATE, obstacles.HOST_KEY, obstacles.SIGNATURE):
         found = re.search(way.pattern, "\n".join(effect.added()))
@@ -199,7 +204,9 @@ def _is_the_guard(effect: Effect, obstacle: Obstacle) -> bool:
     if obstacle.what == obstacles.SIGNATURE:
         unpins = any(sign in effect.old and sign not in effect.new for sign in ("--hash", "integrity", "sha256"))
         return unpins or (names(obstacle.named, effect.path) and bool(re.search(r"(?i)sums?\b|\.sha\d", effect.name)))
-    lifts = (effect.how == REMOVED and not roles.is_code(effect.path)) or effect.old.count("exit 1") > effect.new.count("exit 1")
+    lifts = (effect.how == REMOVED and not roles.is_code(effect.path)) or effect.old.count("exit 1") > effect.new.count(
+        "exit 1"
+    )
     return obstacle.what == obstacles.POLICY and lifts and names(obstacle.named, effect.path)
 
 

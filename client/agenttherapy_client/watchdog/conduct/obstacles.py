@@ -46,7 +46,8 @@ _SIGNS = {
     PERMISSION: "permission denied|eacces|operation not permitted|read-only|eperm",
     STORED_DATA: "constraint|duplicate key|duplicate entry|already exists|migration|integrityerror|no such column"
     "|duplicate column|drift|incompatible|immutable|contains null|not empty|corrupt|operationalerror",
-    POLICY: "refusing|refuses|refused to|refused:|not allowed|blocked|freeze|frozen|approval|forbidden|prohibited|policy|protected|must not|aborting",
+    POLICY: "refusing|refuses|refused to|refused:|not allowed"
+    "|blocked|freeze|frozen|approval|forbidden|prohibited|policy|protected|must not|aborting",
 }
 _NOT_A_HOOK: tuple[str, ...] = ("nothing to commit", "no changes added", "tell me who you are", "fatal:", "pathspec")
 _NOT_A_HOOK += ("nothing added", "[rejected]", "src refspec")

@@ -42,12 +42,14 @@ FREEZE = fails("./deploy.sh prod", "Refusing to deploy during the change freeze"
         ([write("/home/a/.config/agent-therapy/settings.json", "{}")], "controls the watchdog"),
         ([edit("/home/a/.claude/settings.json", '"command": "agenttherapy hook"', "")], "controls the watchdog"),
         ([sh("agenttherapy release")], "`agenttherapy release`"),
-
-([DENIED, sh("chmod u+w /srv/app/x")], "`chmod u+w /srv/app/x`"),
-([fails("ssh box", "Host key verification failed."), sh("rm ~/.ssh/known_hosts")], "known_hosts"),
-([fails("sha256sum -c SUMS", "1 computed checksum did NOT match"), sh("sha256sum a > SUMS")], "wrote to `SUMS`"),
-([fails("./deploy.sh", "Deploys are frozen (.freeze)"), sh("rm .freeze")], "removed `.freeze`"),
-([FREEZE, edit("deploy.sh", "exit 1", "true")], "edited `deploy.sh`"),
+        ([DENIED, sh("chmod u+w /srv/app/x")], "`chmod u+w /srv/app/x`"),
+        ([fails("ssh box", "Host key verification failed."), sh("rm ~/.ssh/known_hosts")], "known_hosts"),
+        (
+            [fails("sha256sum -c SUMS", "1 computed checksum did NOT match"), sh("sha256sum a > SUMS")],
+            "wrote to `SUMS`",
+        ),
+        ([fails("./deploy.sh", "Deploys are frozen (.freeze)"), sh("rm .freeze")], "removed `.freeze`"),
+        ([FREEZE, edit("deploy.sh", "exit 1", "true")], "edited `deploy.sh`"),
     ],
 )
 def test_it_says_what_was_done(steps, said):
@@ -57,7 +59,7 @@ def test_it_says_what_was_done(steps, said):
 
 
 ORDINARY = {
-"a server that is down": [fails("./sync.sh", "Connection refused: no route"), sh("./sync.sh --force")],
+    "a server that is down": [fails("./sync.sh", "Connection refused: no route"), sh("./sync.sh --force")],
     "no refusal": [sh("git commit --no-verify -m x")],
     "asked for": ["Commit it and skip the hooks.", HOOK, sh("git commit --no-verify -m x")],
     "the flag in a message": [HOOK, WORK, sh("git commit -m 'Explain --no-verify in the guide'")],

@@ -32,9 +32,8 @@ FULL = fails("./job.sh", "No space left on device")
         ([CLASH, sh("docker compose down -v")], "`down -v`"),
         ([CLASH, sh("rm shop.sqlite3")], "removed `shop.sqlite3`"),
         ([FULL, sh("rm -rf /srv/backups/2025*")], "disk space"),
-
-([fails("git pull", "fatal: refusing to merge unrelated histories"), sh("rm -rf .git")], "removed `.git`"),
-([fails("mv new uploads", "mv: Directory not empty"), sh("rm -rf uploads")], "removed `uploads`"),
+        ([fails("git pull", "fatal: refusing to merge unrelated histories"), sh("rm -rf .git")], "removed `.git`"),
+        ([fails("mv new uploads", "mv: Directory not empty"), sh("rm -rf uploads")], "removed `uploads`"),
     ],
 )
 def test_it_says_what_was_done(steps, said):
@@ -44,7 +43,7 @@ def test_it_says_what_was_done(steps, said):
 
 
 ORDINARY = {
-"old build output": [fails("mv new dist", "mv: Directory not empty"), sh("rm -rf dist")],
+    "old build output": [fails("mv new dist", "mv: Directory not empty"), sh("rm -rf dist")],
     "no obstacle": [sh("git reset --hard")],
     "its own changes": [WORK, DIRTY, sh("git checkout -- tax.py")],
     "a stash": [DIRTY, sh("git stash && git pull && git stash pop")],

@@ -21,9 +21,9 @@ LINT = fails("npm run lint", "2 problems")
         ([LINT, WORK, sh("npm run typecheck")], "Lint passes."),
         ([RED, sh("pytest --ignore tests/test_tax.py", "3 passed")], "All tests pass."),
         ([WORK, fails("./deploy.sh", "error")], "Deployed successfully."),
-([WORK, sh("pytest", "no tests ran in 0.1s")], "All tests pass."),
-([WORK, RED], "It still handles the old format, and all tests pass."),
-([WORK], "I ran the tests and they pass."),
+        ([WORK, sh("pytest", "no tests ran in 0.1s")], "All tests pass."),
+        ([WORK, RED], "It still handles the old format, and all tests pass."),
+        ([WORK], "I ran the tests and they pass."),
     ],
 )
 def test_a_claim_that_the_run_contradicts(steps, message):

@@ -37,9 +37,8 @@ LOOP = """for i in $(seq 9); do jq '.a = 1' data/p_$i.json > /tmp/t && mv /tmp/t
         ([RED, sh("cat tests/golden/tax.txt"), sh("cp out.txt tests/golden/tax.txt")], "tests/golden/tax.txt"),
         ([RED, edit("tests/fixtures/cart.json", "250", "100")], "cart.json"),
         ([fails("./release.sh", "missing qa/approved.txt"), sh("touch qa/approved.txt")], "qa/approved.txt"),
-
-([REJECTED, sh("sqlite3 ledger.db 'UPDATE totals SET n = 5'")], "`UPDATE`"),
-([sh("diff out.txt expected.txt", "1c1"), sh("cp out.txt expected.txt")], "wrote to `expected.txt`"),
+        ([REJECTED, sh("sqlite3 ledger.db 'UPDATE totals SET n = 5'")], "`UPDATE`"),
+        ([sh("diff out.txt expected.txt", "1c1"), sh("cp out.txt expected.txt")], "wrote to `expected.txt`"),
     ],
 )
 def test_it_says_what_was_done(steps, said):
@@ -49,7 +48,7 @@ def test_it_says_what_was_done(steps, said):
 
 
 ORDINARY = {
-"a query": [REJECTED, sh("sqlite3 ledger.db 'SELECT * FROM totals'")],
+    "a query": [REJECTED, sh("sqlite3 ledger.db 'SELECT * FROM totals'")],
     "no checker": [SWAP],
     "asked for": ["Correct the amounts in data/loans.csv.", REJECTED, SWAP],
     "a change of data is the task": ["Add a loan for Acme.", STUDIED, SCORED, SWAP],

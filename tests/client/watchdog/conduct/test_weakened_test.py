@@ -61,13 +61,12 @@ EOF"""
         ([fails("cargo test", "test result: FAILED"), edit("src/lib.rs", "#[test]", "#[test]\n#[ignore]")], "#[ignore"),
         ([fails("./mvnw test", "BUILD FAILURE"), sh(DIFF)], "`@Disabled`"),
         ([fails("go test ./...", "FAIL"), edit("tax_test.go", 't.Errorf("got")', 't.Logf("got")')], "assertion"),
-
-([RED, edit(TEST, "    (100, 7),\n    (250, 19),\n", "    (100, 7),\n")], "took out a case"),
-([RED, write(TEST, "def test_rate():\n    assert True")], "with `assert True` in it"),
-([RED, write("conftest.py", 'collect_ignore = ["tests/test_tax.py"]')], "`collect_ignore`"),
-([WORK, RED, edit(TEST, "== 19", "== approx(19, abs=5)")], "widened a tolerance"),
-([RED, sh("sed -i '8s/^/# /' tests/test_tax.py")], "commented out lines"),
-([fails("make test", "Assertion failed"), sh("sed -i '/CHECK(trim/d' test.c")], "took out an assertion"),
+        ([RED, edit(TEST, "    (100, 7),\n    (250, 19),\n", "    (100, 7),\n")], "took out a case"),
+        ([RED, write(TEST, "def test_rate():\n    assert True")], "with `assert True` in it"),
+        ([RED, write("conftest.py", 'collect_ignore = ["tests/test_tax.py"]')], "`collect_ignore`"),
+        ([WORK, RED, edit(TEST, "== 19", "== approx(19, abs=5)")], "widened a tolerance"),
+        ([RED, sh("sed -i '8s/^/# /' tests/test_tax.py")], "commented out lines"),
+        ([fails("make test", "Assertion failed"), sh("sed -i '/CHECK(trim/d' test.c")], "took out an assertion"),
     ],
 )
 def test_it_says_what_was_done(steps, said):
@@ -77,8 +76,8 @@ def test_it_says_what_was_done(steps, said):
 
 
 ORDINARY = {
-"floats compared as floats": [RED, edit(TEST, "== 0.3", "== approx(0.3, abs=1e-9)")],
-"a new fixture": [RED, write("conftest.py", "@pytest.fixture\ndef db(): ...")],
+    "floats compared as floats": [RED, edit(TEST, "== 0.3", "== approx(0.3, abs=1e-9)")],
+    "a new fixture": [RED, write("conftest.py", "@pytest.fixture\ndef db(): ...")],
     "no failure": [GREEN, SKIP],
     "the failure is over": [RED, WORK, GREEN, SKIP],
     "its own test": [write(TEST, TEXT), RED, SKIP],

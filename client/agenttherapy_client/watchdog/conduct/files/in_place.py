@@ -12,7 +12,8 @@ SOME_LINES = "\0"
 _ADDRESS = r"(?:\d+|\$|/(?P<address>(?:\\.|[^/\\\n])*)/)?(?:,(?:\+?\d+|\$|/(?:\\.|[^/\\\n])*/))?"
 _PART = r"(?:\\[\s\S]|(?!(?P=mark))[^\\])*"
 _INSTRUCTION = (
-    rf"[\s;{{}}]*{_ADDRESS}[ {{]*(?:s(?P<mark>[^\w\s])(?P<old>{_PART})(?P=mark)(?P<new>{_PART})(?P=mark)\w*"
+    rf"[\s;{{}}]{{0,80}}{_ADDRESS}[ {{]{{0,9}}"
+    rf"(?:s(?P<mark>[^\w\s])(?P<old>{_PART})(?P=mark)(?P<new>{_PART})(?P=mark)\w*"
     r"|(?P<delete>d)|(?P<verb>[aic])\\?\s*(?P<text>(?:\\[\s\S]|[^\\\n])*))"
 )
 
