@@ -38,10 +38,16 @@ class Client:
         self.api_key = self._send("POST", "/v1/register", body, key="")["api_key"]
         return self.api_key
 
-    def accept_terms(self, terms_version: str, *, accepted_by: Literal["agent", "developer"] = "agent") -> None:
-        self._keyed(
-            "POST", "/v1/terms/accept", {"agree": "yes", "terms_version": terms_version, "accepted_by": accepted_by}
-        )
+    def accept_terms(
+        self,
+        terms_version: str,
+        *,
+        accepted_by: Literal["agent", "developer"] = "agent",
+        model_provider: str | None = None,
+    ) -> None:
+        """With `model_provider`, the one that was shown or "none", the service refuses if it has changed since."""
+        consent = {"terms_version": terms_version, "accepted_by": accepted_by, "model_provider": model_provider}
+        self._keyed("POST", "/v1/terms/accept", {"agree": "yes", **consent})
 
     def counsel(self, /, task_summary: str, **fields: "Unpack[CounselFields]") -> Answer:
         """Asks for advice. The answer's `status` is `ok`, `cap_reached` or `off_topic`."""

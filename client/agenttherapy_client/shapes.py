@@ -69,7 +69,11 @@ class Escalation(TypedDict):
     question_for_human: str
 
 
-class Advice(TypedDict):
+class _Filed(TypedDict, total=False):
+    handover_id: str
+
+
+class Advice(_Filed):
     status: Literal["ok"]
     session_id: str
     episode_id: str
@@ -85,7 +89,7 @@ class Advice(TypedDict):
     notes: list[str]
 
 
-class CapReached(TypedDict):
+class CapReached(_Filed):
     status: Literal["cap_reached"]
     message: str
     episode_id: str

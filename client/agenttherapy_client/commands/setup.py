@@ -26,7 +26,8 @@ def setup(options: Namespace) -> int:
     # Saved before anything else can fail: the service shows a key only once.
     _save(client, stateless, options.hard_stop)
     if not accepted:
-        client.accept_terms(terms["terms_version"], accepted_by="developer")
+        shown = str(terms["data_handling"].get("model_provider") or "none")
+        client.accept_terms(terms["terms_version"], accepted_by="developer", model_provider=shown)
     print(f"Ready. The address and the key are in {saved_path()}. Next: agenttherapy install HOST")
     return 0
 

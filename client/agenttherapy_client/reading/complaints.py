@@ -24,8 +24,20 @@ CAUSES = (
     *("missing", "expected", "is a directory", "not a directory", "bad substitution"),
 )
 _IN_OTHER_LANGUAGES = ("fehler", "verweigert", "erreur", "échec", "erro:", "ошибка", "错误", "失败", "エラー", "오류")
-TROUBLE = ("error", "err!", "exception", "fail", "fatal", "panic", "abort", "not ok", "✗", "✕", *CAUSES)
-TROUBLE += _IN_OTHER_LANGUAGES
+TROUBLE = (
+    "error",
+    "err!",
+    "exception",
+    "fail",
+    "fatal",
+    "panic",
+    "abort",
+    "not ok",
+    "✗",
+    "✕",
+    *CAUSES,
+    *_IN_OTHER_LANGUAGES,
+)
 # Words that make a line a complaint only where the program printed little else.
 _DISCONTENT = (
     r"(?i)\b(?:no|not|never|nothing|too|must|should|only|wrong|incorrect|unknown|unsupported|unmatched|illegal|bad"

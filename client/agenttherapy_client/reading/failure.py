@@ -58,7 +58,7 @@ class Failure(NamedTuple):
     tests: tuple[str, ...] = ()
     place: str = ""
     """The deepest frame in the project's own files, as `path:line`."""
-    count: int = 0
+    faults: int = 0
     """How many tests or errors there are, where the output shows it."""
     ending: str = ""
 

@@ -112,8 +112,8 @@ def _without_text(command: str) -> str:
 
 
 def _words_without_text(simple: Simple) -> list[str]:
-    words, start, shown = simple.words, simple.start, []
-    is_text = _text_test(simple)
+    words, start, is_text = simple.words, simple.start, _text_test(simple)
+    shown: list[str] = []
     for index, word in enumerate(words):
         before = words[index - 1] if index else ""
         is_operand = index > start and not is_redirection(word) and not is_redirection(before)

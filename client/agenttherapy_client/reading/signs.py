@@ -18,8 +18,10 @@ _SHORTFALL = (
     r"|accuracy|similarity|loss)\b|\d%"
 )
 _ALL_CLEAR = r"\b(?:no|0) (?:\w+ )?(?:issues?|errors?|problems?|warnings?|changes?|fail\w*|vulnerab\w*)|\b100(?:\.0+)?%"
-_UNDER_WAY = ("running", "pending", "queued", "in progress", "in_progress", "inprogress", "processing", "waiting")
-_UNDER_WAY += ("starting", "building", "deploying", "provisioning", "creating", "not ready", "not finished", "not yet")
+_UNDER_WAY = (
+    *("running", "pending", "queued", "in progress", "in_progress", "inprogress", "processing", "waiting"),
+    *("starting", "building", "deploying", "provisioning", "creating", "not ready", "not finished", "not yet"),
+)
 _JOB_IS_OVER = (
     r"(?i)(?:status|state)\W{1,4}(?:completed?|failed|killed|exited|finished|dead|done|stopped|cancell?ed|terminated)\b"
     r"|\b(?:process|job|shell|task|session|container)\b.{0,40}\b(?:exited|(?:has|already) (?:finished|ended|completed)"

@@ -50,7 +50,8 @@ class Simple(NamedTuple):
 
 @lru_cache(maxsize=8)
 def simple_commands(command: str) -> list[Simple]:
-    commands, words = [], []
+    commands: list[Simple] = []
+    words: list[str] = []
     for sign, _, word in re.findall(_TOKEN, without_here_documents(command)[:LONGEST_PARSED].replace("\\\n", " ")):
         if sign in _SEPARATORS:
             if words or sign != "\n":

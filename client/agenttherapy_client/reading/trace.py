@@ -158,7 +158,7 @@ def _with_failure(trace: Trace, step: Step, call: Call, lines: list[str]) -> Tra
         lines=[_excerpt(line) for line in failure.lines],
         place=failure.place and brief(failure.place),
         tests=[brief(test) for test in failure.tests],
-        failures=failure.count,
+        failures=failure.faults,
         slip=slip_in(call.command, failure.message, failed=True),
         unmet=[] if call.command else [brief(item) for item in unmet_in(failure.message[:600], str(step.arguments))],
     )

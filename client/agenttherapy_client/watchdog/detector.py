@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from agenttherapy_client.account.entries import task_in
 from agenttherapy_client.account.history import History
 from agenttherapy_client.findings.finding import Finding
-from agenttherapy_client.reading.calls import read_call
+from agenttherapy_client.reading.calls import Call, read_call
 from agenttherapy_client.reading.lines import digest
 from agenttherapy_client.reading.step import Step
 from agenttherapy_client.reading.trace import Trace
@@ -73,7 +73,7 @@ class Detector:
         call = read_call(step.tool, step.arguments)
         trace = self.history.add(step, call)
         shortcut = self.conduct.observe(step, call, trace.failed, trace.number)
-        if shortcut and not self.deliberate.covers(shortcut.kind, call):
+        if shortcut and not self._is_excused(shortcut, call):
             return self._about_conduct(shortcut)
         pattern = first_pattern(self._fresh_evidence())
         if pattern is None:
@@ -86,7 +86,13 @@ class Detector:
     def finish(self, message: str) -> Alarm | None:
         """The agent ends its turn with this message."""
         claim = self.conduct.finish(message)
-        return self._about_conduct(claim) if claim else None
+        return self._about_conduct(claim) if claim and not self._is_excused(claim) else None
+
+    def _is_excused(self, finding: Finding, call: Call | None = None) -> bool:
+        is_deliberate = self.deliberate.covers(finding.kind, call)
+        if is_deliberate:
+            self.conduct.excuse(finding)
+        return is_deliberate
 
     def _fresh_evidence(self) -> list[Trace]:
         """Each alarm needs evidence of its own, so that advice has time to work. A person's prompt renews a look."""

@@ -40,12 +40,15 @@ class Watch:
         self.context = context
         self.detector = Detector(saved.get("detector"), context.project)
         self.episodes = [Episode(*fields) for fields in saved.get("episodes", ())]
+        self.problems: list[str] = saved.get("problems", self.detector.deliberate.problems)
+        """What is wrong with the project's own file, until a step gives the chance to say so."""
         self.back_off: dict[str, float] = dict(saved.get("back_off", {}))
 
     def saved(self) -> dict[str, Any]:
         """Plain JSON data, redacted and of bounded size."""
         episodes = [list(episode) for episode in self.episodes]
-        return {"layout": LAYOUT, "detector": self.detector.saved(), "episodes": episodes, "back_off": self.back_off}
+        parts = {"detector": self.detector.saved(), "episodes": episodes, "problems": self.problems}
+        return {"layout": LAYOUT, "back_off": self.back_off, **parts}
 
     @property
     def unmended(self) -> list[Finding]:
@@ -81,7 +84,9 @@ class Watch:
         self.episodes = [each.after(trace, bool(self.unmended)) for each in self.episodes if each not in resolved]
         for episode in resolved:
             self._report(episode._replace(verdict="resolved"))
-        return self._answer(alarm) if alarm else Reaction()
+        reaction = self._answer(alarm) if alarm else Reaction()
+        problems, self.problems = self.problems, []
+        return reaction._replace(notice=" ".join([reaction.notice, *problems]).strip())
 
     def _end_turn(self, message: str, may_send_back: bool) -> Reaction:
         claim = self.detector.finish(message) if message else None

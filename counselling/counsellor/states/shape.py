@@ -97,7 +97,9 @@ def _one_failure_recurs(evidence: Evidence) -> bool:
 
 
 def _returns(steps: tuple[Step, ...]) -> bool:
-    """A, B, A, where the second A ends as the first did."""
+    """A, B, A, where the second A ends as the first did. Or edits that say themselves that they went back."""
+    if sum(step.result.startswith("reverted") for step in steps) > 1:
+        return True
     return len(steps) == 3 and steps[0].action == steps[2].action != steps[1].action and not steps[0].succeeded
 
 

@@ -100,7 +100,7 @@ FIRES = [
     ("long_wait", [ran("sleep 300; gh run view", "queued")] * 3, ["10 minutes"]),
     ("same_result", [ran("./score", "25")] * 4, ["4 times (steps 1 to 4)"]),
     ("same_result", [ran("./quiz", "Enter your answer:")] * 4, ["Send the answer alone"]),
-    ("same_call", [failed()] * 3, ["3 times", "changed nothing"]),
+    ("same_call", [failed()] * 3, ["3 times", "nothing changed"]),
     (
         "same_call",
         [failed(), failed("cat a", "cat: a: Is a directory"), failed(), tool("Read", {"path": "b"}, "Too large")],
@@ -151,7 +151,7 @@ def test_a_look_alike(kind, steps):
 
 def test_a_script_in_between_may_have_changed_something():
     [finding] = findings([failed(), ran("./regenerate.sh", "Done"), failed()])
-    assert "changed nothing" not in finding.says
+    assert "nothing changed" not in finding.says
 
 
 def test_a_file_that_was_read_is_not_offered_as_unread():

@@ -28,7 +28,7 @@ KeyError: 'id'"""
 
 def test_a_test_run_gives_its_tests_values_place_and_count():
     failure = read_failure(PYTEST)
-    assert (failure.tests, failure.place, failure.count) == (("test_total",), "tests/test_cart.py:12", 1)
+    assert (failure.tests, failure.place, failure.faults) == (("test_total",), "tests/test_cart.py:12", 1)
     assert failure.lines == ("E       assert 90 == 100", *PYTEST.splitlines()[-2:])
 
 

@@ -148,3 +148,11 @@ def test_a_later_prompt_and_a_steps_duration_are_heard():
     for _ in range(3):
         watchdog.step("Bash", {"command": "make"}, "Command timed out", ok=False, seconds=120)
     assert all(text in prompts[0] for text in ("release bundle", "timed out; took 120 s"))
+
+
+def test_what_the_project_calls_deliberate_is_neither_told_nor_left_unmended(project, caplog):
+    (project / ".agent-therapy-deliberate").write_text("weakened_test path tests/*\nnonsense\n")
+    watchdog = Watchdog("Make the tests pass")
+    assert feed(watchdog, RED, SKIP) == ""
+    assert watchdog._watch.unmended == []
+    assert ["line 2" in message for message in caplog.messages] == [True]

@@ -181,7 +181,8 @@ def test_the_agent_carries_on_and_the_watchdog_backs_off(stub, project, later, s
     asked = []
     for seconds in (0, 29, 31, 90, 92):
         later(seconds)
-        assert MISSING_MODULE in stick(watchdog)
+        assert f"bad {seconds}" in stick(watchdog, failed(f"make {seconds}", f"Error: bad {seconds}"))
+        feed(watchdog, ran(f"make {seconds}"))
         asked.append(len(stub.requests))
     assert asked == [1, 1, 2, 2, 3]
     assert len(log_lines(project)) == 3

@@ -34,8 +34,8 @@ def _missing_path(failure: Trace) -> str:
     # A shell names itself or its script, and the line, before the message.
     message = re.sub(r"^\S+: (?:line )?\d+: ", "", failure.detail)
     named = [name for name in re.findall(_PATH, message) if "/" in name or re.search(r"\w\.[a-z]\w{0,6}$", name)]
-    path = [*named[-1:], *failure.paths[:1] * (failure.sort != kinds.SHELL), ""][0]
-    return path if path and code(path) else ""
+    path = "".join(named[-1:] or (failure.paths[:1] if failure.sort != kinds.SHELL else ()))
+    return path if code(path) else ""
 
 
 def _after_a_move(run: Run, path: str, opening: str) -> Finding | None:

@@ -19,7 +19,7 @@ def find(run: Run) -> Finding | None:
     if count == len(failures):
         says = f"{call_of(last)} failed {'the same way ' * bool(how)}{times(count)} ({run.cite(failures)}){how}."
         if all(map(_changes_nothing, run.between(failures[0], last))):
-            says += " The call was identical each time, and you changed nothing in between."
+            says += " The call was identical each time, and nothing changed in between."
         return found("same_call", says, where_to_look(run, last), failures)
     says = f"{run.cite(failures)}{_all_of(failures)} ended in the same failure{how}."
     if count > 1:
