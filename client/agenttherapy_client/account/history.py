@@ -129,10 +129,15 @@ class History:
         if trace.kind == kinds.POLL:
             # A long wait takes one place in memory, not all of it.
             self.traces = [old for old in self.traces if not (old.call == trace.call and old.kind == kinds.POLL)]
+        if trace.kind == kinds.KNOWN:
+            # A target that is tried again was no mere item on a list.
+            self._mark(
+                [old for old in self.traces if (old.call, old.kind) == (trace.call, kinds.SURVEY)], kinds.FAILURE
+            )
         if trace.kind == kinds.OVERCOME:
-            self._discount([old for old in self.traces if old.failed and old.error == trace.error])
+            self._mark([old for old in self.traces if old.failed and old.error == trace.error])
         if not trace.failed:
-            self._discount(self._settled_by(trace, call))
+            self._mark(self._settled_by(trace, call))
             self.changes = [*self.changes, *call.changes][-MEMORY:]
             # A command that only has something new to say, as a log does, has changed nothing.
             is_familiar = any(old.call == trace.call and not old.failed for old in self.traces)
@@ -157,9 +162,9 @@ class History:
             return any(old.wrote and old.number == failure.number - 1 for old in self.traces)
         return not runs[-1].failed or runs[-1].kind == kinds.OVERCOME
 
-    def _discount(self, failures: list[Trace]) -> None:
+    def _mark(self, failures: list[Trace], kind: str = kinds.OVERCOME) -> None:
         numbers = {old.number for old in failures}
-        self.traces = [old._replace(kind=kinds.OVERCOME) if old.number in numbers else old for old in self.traces]
+        self.traces = [old._replace(kind=kind) if old.number in numbers else old for old in self.traces]
 
 
 def _what_a_success_says(kind: str, call: Call, lines: list[str]) -> str:
