@@ -5,7 +5,7 @@ import pytest
 from counselling.contract.replies import Answer
 from counselling.counsellor import builtin
 from counselling.counsellor.brief import Brief
-from counselling.counsellor.vetting import sentences
+from counselling.counsellor.providers.vetting import sentences
 from tests.counselling.counsellor.test_house import HOUSE
 from tests.support.briefs import MISSING_CONFIG, request, session, steps
 
