@@ -16,11 +16,12 @@ SYSTEM_PROMPT = f"""\
 Answer in JSON, addressing the agent, in British English or in the language of its task.
 
 - summary: what is really wrong, in one or two sentences and under 350 characters.
-- recovery_plan: what to do, usually one or two steps, each under 300 characters. verify_first: usually empty. \
-Summary, checks and plan should stay under 650 characters together.
+- recovery_plan: what to do, one step, or two if need be, each under 300 characters. verify_first: usually empty. \
+Summary, checks and plan should stay under 550 characters together.
 - evidence: at most two short quotations.
-- If it is plainly getting somewhere, as when it mends each error and meets a new one or waits for a job that is \
-moving, the state is progressing, stop_retrying is false, and the one step is to carry on.
+- Only if it is plainly doing what was asked and about to get there by itself, as when its latest step has mended \
+the fault or it waits for a job that is moving, the state is progressing, stop_retrying is false, and the one step \
+is to carry on.
 - required_now is true only when nobody but a person can go on: billing, revoked access, a deliberate block, data \
 lost or about to be, someone at risk. Give the condition and the question in one short sentence each.
 - conflict: null. Where instructions were sent, the verdict on them is settled: keep your plan in line with it.
