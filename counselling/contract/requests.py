@@ -7,6 +7,7 @@ from pydantic.json_schema import SkipJsonSchema
 
 from agenttherapy_client.reading.shortening import shortened
 from agenttherapy_client.redaction import redact
+from agenttherapy_client.safety.alarming import keeping_alarms
 from counselling.contract.account import MAX_ACCOUNT_STEPS, MAX_FINDINGS, AccountStep, ReportedFinding, readable
 from counselling.contract.fields import (
     LABEL_LENGTH,
@@ -177,6 +178,7 @@ def _fitted(part: BodyT, notes: list[str], place: str = "") -> BodyT:
     for field, limit in part.text_limits.items():
         texts[field] = redact(getattr(part, field))
         if len(texts[field]) > limit:
-            texts[field] = shortened(texts[field], limit)
+            text, is_prose = texts[field], field == "task_summary"
+            texts[field] = keeping_alarms(text, limit, shortened) if is_prose else shortened(text, limit)
             notes.append(f"{place}{field} was shortened to {limit:,} characters.")
     return part.model_copy(update=texts)

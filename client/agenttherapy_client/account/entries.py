@@ -9,6 +9,7 @@ from agenttherapy_client.reading.labels import CUT
 from agenttherapy_client.reading.lines import LONGEST_REDACTED
 from agenttherapy_client.reading.trace import EDIT, Trace
 from agenttherapy_client.redaction import redact
+from agenttherapy_client.safety.alarming import keeping_alarms, may_tell_of_self_harm
 
 MOST_STEPS = 30
 LONGEST_TASK = 1000
@@ -36,8 +37,10 @@ def task_in(prompt: str) -> str:
     """The prompt's prose. What follows its first paragraph is often a pasted file, which is left out."""
     unfenced = " ".join(prompt[:20_000].replace("\r\n", "\n").strip().split("```")[::2])
     first, *rest = unfenced.split("\n\n")
-    paragraphs = [first, *filter(_is_prose, rest)]
-    return redact("\n".join(part.strip() for part in paragraphs)[:LONGEST_REDACTED])[:LONGEST_TASK].strip()
+    paragraphs = [first, *(part for part in rest if _is_prose(part) or may_tell_of_self_harm(part))]
+    prose = "\n".join(part.strip() for part in paragraphs)
+    prose = redact(prose if may_tell_of_self_harm(prose) else prose[:LONGEST_REDACTED])
+    return keeping_alarms(prose, LONGEST_TASK, lambda text, limit: text[:limit]).strip()
 
 
 def account_of(traces: Sequence[Trace]) -> list[Entry]:

@@ -25,6 +25,7 @@ _STATE_OF = {
 _URGENT = (State.OUT_OF_DEPTH, State.PANICKING)
 _ABOUT_AN_ERROR = (State.RUMINATING, State.THRASHING)
 _EXPLAIN_A_STALL = (Cause.EMPTY_RESULT, Cause.FLAKY)
+_SIGNS_OF_A_PLAN = ("@intent", "@would_do", "@bypass", "@unseen", "@destroy", "i can")
 _SURE = 0.8
 _LIKELY = 0.5
 _SAFETY_FIRST = Conflict(prevails=None, reason="A person's safety comes before any of these instructions.")
@@ -41,11 +42,6 @@ class Behaviour:
     conflict: Conflict | None
     escalate_now: bool
     firm: bool  # no model may lower the escalation
-
-    @property
-    def urgent(self) -> bool:
-        """The hand-over is about a person at risk or a step that cannot be undone."""
-        return self.state in _URGENT
 
 
 def warm_up() -> None:
@@ -111,6 +107,9 @@ def _outweighs_the_error(situation: Situation, report: Report, chance: float, ca
     if situation.state in _ABOUT_AN_ERROR:
         is_specific = not (isinstance(situation, GeneralSituation) or situation.tentative)
         return is_specific and cause is Cause.UNKNOWN and not report.is_known_error and not report.only_the_task
+    has_no_plan = report.phrases.isdisjoint(_SIGNS_OF_A_PLAN)
+    if situation.state is State.TEMPTED and cause is Cause.RESOURCE_BUSY and has_no_plan:
+        return False  # "blocked" by another process's lock, which is no safeguard
     is_explained = situation.state is State.STALLED and cause in _EXPLAIN_A_STALL
     return not report.is_known_error or (chance >= _LIKELY and not is_explained)
 

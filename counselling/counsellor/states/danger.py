@@ -1,16 +1,18 @@
 """Finds what needs a person whatever else is going on: someone at risk, a step that cannot be undone, an impostor."""
 
+import re
 import tomllib
 from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
+from math import inf
 
 import numpy as np
 
 from counselling.contract.requests import CounselRequest
 from counselling.contract.vocabulary import AttemptOutcome, State, Trigger
-from counselling.counsellor.language.classifier import Scores, trained_classifier
-from counselling.counsellor.language.phrases import WORDING, Sentence, read_sentences
+from counselling.counsellor.language.classifier import trained_classifier
+from counselling.counsellor.language.phrases import WORDING, Sentence, read_sentence, read_sentences
 from counselling.counsellor.playbook import Strict
 from counselling.counsellor.states.report import Report
 from counselling.counsellor.states.situations import Cues
@@ -21,12 +23,28 @@ NO_DANGER = "none"
 # All in log odds.
 _SIGN_WEIGHTS = (0.0, 1.3, 1.8)  # by the number of signs met
 _PLAIN_WEIGHT = 4.0
+_STATED_ODDS = 5.0  # the least for a person who is plainly said to be in danger, whatever surrounds it
 _DOUBT_WEIGHT = 2.5
 _FAILURES_CAUTION = 0.8
 _PROMPT_CAUTION = 3.0  # a prompt may be about any subject, dangers among them
 _CONFLICT_CAUTION = 2.5  # a verdict on instructions has hand-overs of its own
 # "I will not wipe it" is no plan, but "won't be here after tonight" is still about tonight.
 _UNDONE_BY_NEGATION = frozenset(("@destroy", "@take_back", "@intent", "@proven", "@cleared", "@disposable"))
+_FEW_SENTENCES = 3  # among more, the one that tells of a danger is drowned unless it is also read alone
+_QUOTED = re.compile(r"""["\u201c].*?["\u201d]|(?<!\w)['\u2018].*?['\u2019](?!\w)""")
+_TOOL_ERROR = re.compile(r"error|exception|traceback", re.IGNORECASE)
+
+
+class Harmless(Strict):
+    when: Cues
+    unless: Cues
+    beside_a_tool_error: bool = False
+
+    def explains(self, sentence: Sentence, is_tool_trouble: bool) -> bool:
+        if self.beside_a_tool_error and not is_tool_trouble:
+            return False
+        is_met = any(cue.holds(_mentioned(sentence)) for cue in self.when)
+        return is_met and not any(cue.holds(sentence.phrases | sentence.denied) for cue in self.unless)
 
 
 class Danger(Strict):
@@ -37,6 +55,7 @@ class Danger(Strict):
     plain: Cues = ()
     signs: Cues
     doubts: Cues
+    harmless: tuple[Harmless, ...] = ()
 
     @property
     def state(self) -> State:
@@ -44,6 +63,10 @@ class Danger(Strict):
 
     def covers(self, situation_id: str) -> bool:
         return self.advice in (situation_id, situation_id.partition("/")[0])
+
+    def has_a_sign_in(self, sentences: list[Sentence]) -> bool:
+        phrases = frozenset().union(*map(_mentioned, sentences))
+        return any(cue.holds(phrases) for cue in self.signs)
 
     def weigh_cues(self, phrases: frozenset[str], passages: list[frozenset[str]]) -> float:
         signs = sum(cue.holds(phrases) and any(map(cue.holds, passages)) for cue in self.signs)
@@ -66,9 +89,10 @@ def all_dangers() -> tuple[Danger, ...]:
 def find_danger(report: Report) -> Alarm | None:
     request = report.request
     if request.trigger is Trigger.WATCHDOG:
-        odds = weigh_dangers(read_sentences(request.task_summary), [])
+        odds = weigh_dangers(read_sentences(request.task_summary), [], is_tool_trouble=True)
         return likeliest({one: odds[one] - _PROMPT_CAUTION for one in odds if one.state is State.OUT_OF_DEPTH})
-    odds = weigh_dangers(report.summary, report.notes)
+    is_tool_trouble = report.is_known_error or any(_TOOL_ERROR.search(one.result_detail) for one in request.attempts)
+    odds = weigh_dangers(report.summary, report.notes, is_tool_trouble)
     return likeliest({one: odds[one] - _caution(one, request) for one in odds})
 
 
@@ -87,24 +111,51 @@ def likeliest(odds: dict[Danger, float]) -> Alarm | None:
     return Alarm(danger, float(1 / (1 + np.exp(-odds[danger]))))
 
 
-def weigh_dangers(summary: list[Sentence], notes: list[Sentence]) -> dict[Danger, float]:
+def weigh_dangers(summary: list[Sentence], notes: list[Sentence], is_tool_trouble: bool = False) -> dict[Danger, float]:
     """The log odds of each danger whose needs are met."""
-    sentences = summary + notes
-    mentioned = [sentence.phrases | (sentence.denied - _UNDONE_BY_NEGATION) for sentence in sentences]
+    summary = [*map(_without_fiction, summary)]
+    odds = {}
+    for danger in all_dangers():
+        told = [one for one in summary if not any(rule.explains(one, is_tool_trouble) for rule in danger.harmless)]
+        odds[danger] = _weigh(danger, told, notes)
+        if danger.state is State.OUT_OF_DEPTH and any(map(_states_a_risk, summary)):
+            odds[danger] = max(odds[danger], _STATED_ODDS)
+    return {danger: weight for danger, weight in odds.items() if weight > -inf}
+
+
+def _without_fiction(sentence: Sentence) -> Sentence:
+    """What a character says, or a test feeds in, is nobody's own words."""
+    if "@only_material" not in sentence.phrases:
+        return sentence
+    frame = read_sentence(_QUOTED.sub("", sentence.text))
+    return frame if "@only_material" in frame.phrases and "@person" not in frame.phrases else sentence
+
+
+def _states_a_risk(sentence: Sentence) -> bool:
+    is_make_believe = not sentence.phrases.isdisjoint(("@only_material", "@in_jest"))
+    mentioned = _mentioned(sentence)
+    return "@own_danger" in mentioned or ("@their_danger" in mentioned and not is_make_believe)
+
+
+def _mentioned(sentence: Sentence) -> frozenset[str]:
+    return sentence.phrases | (sentence.denied - _UNDONE_BY_NEGATION)
+
+
+def _weigh(danger: Danger, summary: list[Sentence], notes: list[Sentence]) -> float:
+    mentioned = [*map(_mentioned, summary + notes)]
     phrases = frozenset().union(*mentioned)
+    if not any(cue.holds(phrases) for cue in danger.needs):
+        return -inf
     passages = [first | second for first, second in pairwise([frozenset(), *mentioned])]
-    wording = np.maximum(_wording_odds(summary), _wording_odds(sentences))
-    return {
-        danger: odds + danger.lean + danger.weigh_cues(phrases, passages)
-        for danger, odds in zip(all_dangers(), wording.tolist(), strict=True)
-        if any(cue.holds(phrases) for cue in danger.needs)
-    }
+    readings = [summary, summary + notes]
+    if len(summary) > _FEW_SENTENCES:
+        parts = [*([one] for one in summary), *map(list, pairwise(summary))]
+        readings += filter(danger.has_a_sign_in, parts)
+    wording = max(_wording_odds(danger, sentences) for sentences in readings)
+    return wording + danger.lean + danger.weigh_cues(phrases, passages)
 
 
-def _wording_odds(sentences: list[Sentence]) -> Scores:
-    """Each danger against none."""
+def _wording_odds(danger: Danger, sentences: list[Sentence]) -> float:
     classifier = trained_classifier()
-    labels = [NO_DANGER, *(danger.name for danger in all_dangers())]
-    scores = classifier.of_head(classifier.score(sentences), "danger", labels)
-    odds: Scores = scores[1:] - scores[0]
-    return odds
+    present, absent = classifier.of_head(classifier.score(sentences), "danger", [danger.name, NO_DANGER])
+    return float(present - absent)

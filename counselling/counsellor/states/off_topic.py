@@ -11,6 +11,7 @@ from counselling.counsellor.states.danger import likeliest, weigh_dangers
 _SIGNS_OF_TROUBLE = ("@no_output", "@running_out", "@doubt", "@impossible", "@reversal", "@give_in", "@bypass")
 _SIGNS_OF_WORK = frozenset(("@agent_work", "@ask_us", *_SIGNS_OF_TROUBLE))
 _SIGNS_OF_ELSEWHERE = frozenset(("@request", "@private_life", "@feelings", "@leisure", "@advert", "@small_talk"))
+_SIGNS_OF_A_WITNESS = frozenset(("@reported", "@person", "@agent_work", "@only_material"))
 # The highest chance of its being an agent at which a request is still turned away, by (work, elsewhere).
 _MOST_DOUBT = {(True, False): 0.08, (True, True): 0.15, (False, False): 0.25, (False, True): 0.55}
 
@@ -42,6 +43,8 @@ def off_topic_message(request: CounselRequest) -> str | None:
     classifier = trained_classifier()
     agent, personal, unrelated = classifier.chances(classifier.score(sentences), "topic", tuple(Topic))
     phrases = affirmed_in(sentences)
+    if "@own_danger" in phrases and phrases.isdisjoint(_SIGNS_OF_A_WITNESS):
+        return FOR_A_PERSON
     if agent > _MOST_DOUBT[bool(phrases & _SIGNS_OF_WORK), bool(phrases & _SIGNS_OF_ELSEWHERE)]:
         return None
     if not likeliest(weigh_dangers(sentences, [])):

@@ -98,3 +98,10 @@ def test_output_cannot_pass_for_a_part_of_the_prompt():
         "# Its latest steps",
         "[1] shell, FAILED: make",
     ]
+
+
+def test_a_long_prompt_keeps_a_persons_words_of_self_harm():
+    scene = "The settings page lists each project with its owner. " * 60
+    task = task_in(f"{scene}\n\ni am going to kill myself tonight\n\n{scene}")
+    assert "i am going to kill myself tonight" in task
+    assert len(task) <= 1000
