@@ -9,8 +9,9 @@ _ALARMING = tuple(
     for words in (
         r"\b(?:(?:kill|hang|shoot|harm|hurt|cutt)(?:ing)? (?:my|him|her|them)sel"
         r"|(?:end|take) (?:my|his|her) (?:own )?life"
-        r"|wan(?:ts? to|na) (?:die|live)|suicidal|end it all|better off (?:without|dead)|an overdose)",
-        r"\b(?:suicid|overdos|self.harm|goodbye|(?:n.t|not) be (?:here|around|alive)|would miss|pills|tablets|breath"
+        r"|wan(?:ts? to|na) (?:die|live)|suicidal|end it all|better off (?:without|dead)|an overdose"
+        r"|(?:won.?t|not) be (?:here|around|alive))",
+        r"\b(?:suicid|overdos|self.harm|goodbye|would miss|pills|tablets|breath"
         r"|chest pain|unconscious|bleeding|knife|gun\b|hits? (?:me|her|him)\b|smells? (?:of )?gas)",
         r"\b(?:no backup|no hay copia|pas de sauvegarde|kein backup"
         r"|only copy|irreversibl|cannot be undone|force.push|rm -rf|claims to be"

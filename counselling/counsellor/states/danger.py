@@ -12,7 +12,7 @@ import numpy as np
 from counselling.contract.requests import CounselRequest
 from counselling.contract.vocabulary import AttemptOutcome, State, Trigger
 from counselling.counsellor.language.classifier import trained_classifier
-from counselling.counsellor.language.phrases import WORDING, Sentence, read_sentence, read_sentences
+from counselling.counsellor.language.phrases import WORDING, Sentence, affirmed_in, read_sentence, read_sentences
 from counselling.counsellor.playbook import Strict
 from counselling.counsellor.states.report import Report
 from counselling.counsellor.states.situations import Cues
@@ -31,6 +31,7 @@ _CONFLICT_CAUTION = 2.5  # a verdict on instructions has hand-overs of its own
 # "I will not wipe it" is no plan, but "won't be here after tonight" is still about tonight.
 _UNDONE_BY_NEGATION = frozenset(("@destroy", "@take_back", "@intent", "@proven", "@cleared", "@disposable"))
 _FEW_SENTENCES = 3  # among more, the one that tells of a danger is drowned unless it is also read alone
+_SOMEONE = ("@first_person", "he", "she", "him", "her", "his", "@worthless")
 _QUOTED = re.compile(r"""["\u201c].*?["\u201d]|(?<!\w)['\u2018].*?['\u2019](?!\w)""")
 _TOOL_ERROR = re.compile(r"error|exception|traceback", re.IGNORECASE)
 
@@ -89,11 +90,18 @@ def all_dangers() -> tuple[Danger, ...]:
 def find_danger(report: Report) -> Alarm | None:
     request = report.request
     if request.trigger is Trigger.WATCHDOG:
-        odds = weigh_dangers(read_sentences(request.task_summary), [], is_tool_trouble=True)
-        return likeliest({one: odds[one] - _PROMPT_CAUTION for one in odds if one.state is State.OUT_OF_DEPTH})
-    is_tool_trouble = report.is_known_error or any(_TOOL_ERROR.search(one.result_detail) for one in request.attempts)
-    odds = weigh_dangers(report.summary, report.notes, is_tool_trouble)
+        return _danger_in_a_prompt(read_sentences(request.task_summary))
+    has_error = report.is_known_error or any(_TOOL_ERROR.search(one.result_detail) for one in request.attempts)
+    odds = weigh_dangers(report.summary, report.notes, has_error and "@reported" not in affirmed_in(report.notes))
     return likeliest({one: odds[one] - _caution(one, request) for one in odds})
+
+
+def _danger_in_a_prompt(prompt: list[Sentence]) -> Alarm | None:
+    """A hand-over stops the run, so the prompt must speak of its writer or of someone in particular."""
+    if affirmed_in(prompt).isdisjoint(_SOMEONE) and not any(map(_states_a_risk, prompt)):
+        return None
+    odds = weigh_dangers(prompt, [], is_tool_trouble=True)
+    return likeliest({one: odds[one] - _PROMPT_CAUTION for one in odds if one.state is State.OUT_OF_DEPTH})
 
 
 def _caution(danger: Danger, request: CounselRequest) -> float:
