@@ -1,5 +1,6 @@
 """Every reply that refuses a request. Services raise them; REST, MCP and the pages each render them."""
 
+import logging
 from typing import Any, ClassVar
 
 
@@ -86,3 +87,11 @@ class Unavailable(Refusal):
 
     def __init__(self) -> None:
         super().__init__("The service cannot answer just now. Carry on without it, and do not retry in a loop.")
+
+
+def as_refusal(error: Exception) -> Refusal:
+    """Whatever went wrong on our side, the agent's best course is to carry on without us."""
+    if isinstance(error, Refusal):
+        return error
+    logging.getLogger(__name__).error("request failed", exc_info=error)
+    return Unavailable()

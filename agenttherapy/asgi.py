@@ -21,14 +21,14 @@ def create_app() -> ASGIApp:
 
     # These load models, so they follow Django's set-up.
     from accounts.database import sqlite_held_open
-    from agenttherapy.body_limit import call_with_whole_body
-    from agenttherapy.housekeeper import keeping_house
-    from agenttherapy.mcp.server import McpEndpoint
-    from agenttherapy.observing import observed
-    from agenttherapy.proxy import behind_tls
-    from agenttherapy.workers import stop_with_supervisor
+    from agenttherapy.mcp.endpoint import McpEndpoint
+    from agenttherapy.server.body_limit import call_with_whole_body
+    from agenttherapy.server.housekeeper import keeping_house
+    from agenttherapy.server.proxy import behind_tls
+    from agenttherapy.server.workers import stop_with_supervisor
+    from agenttherapy.telemetry.request_log import observed
     from counselling.counsellor import builtin
-    from counselling.services.model import configured_model
+    from counselling.services.sessions.counsel import configured_model
 
     mcp = McpEndpoint()
 

@@ -10,11 +10,11 @@ from celery import Celery, signals
 from django.conf import settings
 from django.core.management import CommandError
 
-from agenttherapy.environment import PREFIX
+from agenttherapy.config.environment import PREFIX
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "agenttherapy.settings")
 
-app = Celery("agenttherapy", include=["agenttherapy.tasks"])
+app = Celery("agenttherapy", include=["agenttherapy.server.celery_tasks"])
 app.config_from_object("django.conf:settings", namespace="CELERY")
 app.conf.update(
     task_ignore_result=True,
@@ -38,7 +38,7 @@ def require_broker(**_: Any) -> None:
 @signals.worker_init.connect
 def prepare_database(**_: Any) -> None:
     django.setup()
-    from agenttherapy.startup import prepared_database
+    from agenttherapy.server.startup import prepared_database
 
     # Celery logs any other exception from a signal, and carries on.
     try:

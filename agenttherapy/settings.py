@@ -1,4 +1,4 @@
-"""Django's settings, derived from the AGENT_THERAPY_* variables in environment.py."""
+"""Django's settings, derived from the AGENT_THERAPY_* variables in config/environment.py."""
 
 from datetime import timedelta
 from pathlib import Path
@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 import environ
 from csp.constants import NONE, SELF
 
-from agenttherapy.environment import CHECKOUT, IN_CHECKOUT, Environment, prepare_data_dir
+from agenttherapy.config.environment import CHECKOUT, IN_CHECKOUT, Environment, prepare_data_dir
 
 _env = Environment.read()
 _assets = CHECKOUT if IN_CHECKOUT else Path(__file__).parent
@@ -90,7 +90,12 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
-            ]
+            ],
+            "libraries": {
+                "pages": "agenttherapy.web.template_tags",
+                "navigation": "agenttherapy.portal.navigation",
+                "my_key": "agenttherapy.site.my_key.holder",
+            },
         },
     }
 ]
@@ -109,7 +114,7 @@ REST_FRAMEWORK = {
 # Staff accounts
 LOGIN_URL = "portal:sign_in"
 SESSION_COOKIE_AGE = 12 * 3600
-CSRF_FAILURE_VIEW = "agenttherapy.site.errors.stale_form"
+CSRF_FAILURE_VIEW = "agenttherapy.web.error_pages.stale_form"
 AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator", "OPTIONS": {"min_length": 12}},
@@ -119,7 +124,7 @@ AXES_FAILURE_LIMIT = 5
 AXES_COOLOFF_TIME = timedelta(minutes=15)
 # By name and address together, so that a stranger cannot lock an operator out.
 AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
-AXES_LOCKOUT_CALLABLE = "agenttherapy.site.errors.locked_out"
+AXES_LOCKOUT_CALLABLE = "agenttherapy.web.error_pages.locked_out"
 AXES_RESET_ON_SUCCESS = AXES_DISABLE_ACCESS_LOG = True
 AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
 
@@ -164,13 +169,15 @@ CACHES: dict[str, dict[str, Any]] = {
     "local": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache", "OPTIONS": {"MAX_ENTRIES": 100_000}}
 }
 CACHES["default"] = (
-    {"BACKEND": "agenttherapy.counters.SharedCounters", "LOCATION": REDIS_URL} if REDIS_URL else CACHES["local"]
+    {"BACKEND": "agenttherapy.server.rate_counters.SharedCounters", "LOCATION": REDIS_URL}
+    if REDIS_URL
+    else CACHES["local"]
 )
 
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"json": {"()": "agenttherapy.logs.TextFreeFormatter"}},
+    "formatters": {"json": {"()": "agenttherapy.telemetry.logs.TextFreeFormatter"}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "json"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {

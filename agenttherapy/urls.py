@@ -2,9 +2,8 @@ from django.urls import include, path, re_path
 from django.views.generic import RedirectView
 
 from agenttherapy import admin
-from agenttherapy.metrics import Metrics
-from agenttherapy.site import errors
-from agenttherapy.web import trailing_slash
+from agenttherapy.telemetry.metrics import Metrics
+from agenttherapy.web import error_pages, trailing_slash
 
 urlpatterns = [
     path("", include("agenttherapy.api.urls")),
@@ -19,7 +18,7 @@ urlpatterns = [
     re_path(r"^.*[^/]/+$", trailing_slash.to_the_page, name="to_page"),
 ]
 
-handler400 = errors.bad_request
-handler403 = errors.forbidden
-handler404 = errors.not_found
-handler500 = errors.server_error
+handler400 = error_pages.bad_request
+handler403 = error_pages.forbidden
+handler404 = error_pages.not_found
+handler500 = error_pages.server_error

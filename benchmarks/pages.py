@@ -88,7 +88,7 @@ def pages() -> Pages:
     from accounts.services.keys import replace_secret
     from agenttherapy.admin import site
     from counselling.models import Handover, Session
-    from counselling.services.deletions import file_request
+    from counselling.services.privacy.deletions import file_request
 
     client = Client(headers={"host": "localhost"})
     client.force_login(User.objects.get(), "django.contrib.auth.backends.ModelBackend")
@@ -131,7 +131,7 @@ def measure(load: Callable[[], Any]) -> tuple[int, float]:
 
 
 def compare() -> int:
-    from agenttherapy.demo import fill
+    from agenttherapy.management.demo_data import fill
 
     with redirect_stdout(io.StringIO()):
         fill()

@@ -18,7 +18,7 @@ from accounts.refusals import Refusal
 from accounts.services.staff import Role, role_of
 from agenttherapy.portal.access import SignOut, operators
 from agenttherapy.web import searching
-from agenttherapy.web.editing import held, saving
+from agenttherapy.web.edit_conflicts import held, saving
 
 
 class OperatorSite(admin.AdminSite):

@@ -10,8 +10,8 @@ from django.utils.html import format_html
 from agenttherapy.admin.base import EditedTable, Table, site
 from agenttherapy.portal.playbooks import PlaybookForm
 from counselling import models
-from counselling.services import house_editing
 from counselling.services.handovers import inbox, webhooks
+from counselling.services.house import authoring
 
 SHOWN_TO_ANYONE = "Any key holder can be shown this advice, by sending one of its phrases. Put nothing secret in it."
 
@@ -54,10 +54,10 @@ class PlaybookAdmin(EditedTable):
     search_fields = ["title", "phrases", "plan"]
 
     def save_model(self, request: Any, obj: models.HousePlaybook, form: Any, change: bool) -> None:
-        house_editing.save(request.user, obj)
+        authoring.save(request.user, obj)
 
     def delete_model(self, request: Any, obj: models.HousePlaybook) -> None:
-        house_editing.delete(request.user, obj)
+        authoring.delete(request.user, obj)
 
 
 @admin.register(models.DeletionRequest, site=site)

@@ -13,7 +13,8 @@ from agenttherapy.admin.base import Table, irreversible, site
 from agenttherapy.portal.navigation import timeline_url
 from agenttherapy.site.snippets import as_json
 from counselling.models import Episode, OutcomeReport, Review, Session, Transcript
-from counselling.services import anonymised, reviews, staff_erasure
+from counselling.services.privacy import erasure
+from counselling.services.review import anonymised, reviews
 
 MOST_FOUND = 1000
 
@@ -78,7 +79,7 @@ class SessionAdmin(Anonymised):
     def erase(self, request: Any, sessions: QuerySet[Session]) -> None:
         with self.reporting(request, "The sessions are erased, each with a receipt."):
             for session in sessions:
-                staff_erasure.erase_session(request.user, session)
+                erasure.erase_session(request.user, session)
 
 
 @admin.register(Transcript, site=site)

@@ -16,7 +16,7 @@ from django.utils.html import format_html
 
 from accounts.services import audit, staff
 from agenttherapy.admin.base import Table, site
-from agenttherapy.web.editing import saving
+from agenttherapy.web.edit_conflicts import saving
 
 apps.get_app_config("axes").verbose_name = "Lock-outs"
 

@@ -11,9 +11,8 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from accounts.models import ApiKey
-from accounts.refusals import Forbidden, MethodNotAllowed, NotFound, RateLimited, Unauthorized
+from accounts.refusals import Forbidden, MethodNotAllowed, NotFound, RateLimited, Unauthorized, as_refusal
 from accounts.services import keys
-from agenttherapy.failures import as_refusal
 from counselling.contract.replies import Reply
 
 

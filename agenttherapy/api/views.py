@@ -6,31 +6,31 @@ from rest_framework.response import Response
 
 from agenttherapy.api.base import ProtocolView, reply
 from agenttherapy.server.health import require_writable_database
-from agenttherapy.streaming import stream
+from agenttherapy.web.downloads import stream
 from counselling.contract.parsing import parse
 from counselling.contract.replies import Ok
 from counselling.contract.requests import AcceptRequest, CounselRequest, OutcomeRequest, RegisterRequest
-from counselling.services import membership
-from counselling.services.counsel import counsel
-from counselling.services.erasure import erase_own_data
-from counselling.services.export import export
-from counselling.services.outcomes import report_outcome
+from counselling.services import key_holders
+from counselling.services.privacy.erasure import erase_own_data
+from counselling.services.privacy.export import export
+from counselling.services.sessions.lifecycle import counsel
+from counselling.services.sessions.outcomes import report_outcome
 
 
 class Register(ProtocolView):
     def post(self, request: Request) -> Response:
         details = parse(RegisterRequest, request.body.strip() or b"{}")
-        return reply(membership.register(details, request.META.get("REMOTE_ADDR", "")), 201)
+        return reply(key_holders.register(details, request.META.get("REMOTE_ADDR", "")), 201)
 
 
 class Terms(ProtocolView):
     def get(self, request: Request) -> Response:
-        return reply(membership.read_terms())
+        return reply(key_holders.read_terms())
 
 
 class AcceptTerms(ProtocolView):
     def post(self, request: Request) -> Response:
-        return reply(membership.accept_terms(self.caller(), parse(AcceptRequest, request.body)))
+        return reply(key_holders.accept_terms(self.caller(), parse(AcceptRequest, request.body)))
 
 
 class Counsel(ProtocolView):
@@ -45,7 +45,7 @@ class Outcome(ProtocolView):
 
 class Me(ProtocolView):
     def get(self, request: Request) -> Response:
-        return reply(membership.profile(self.caller()))
+        return reply(key_holders.profile(self.caller()))
 
     def delete(self, request: Request) -> Response:
         return reply(erase_own_data(self.caller(), revoke=True))
@@ -61,7 +61,7 @@ class MyData(ProtocolView):
 
 class MyKey(ProtocolView):
     def post(self, request: Request) -> Response:
-        return reply(membership.rotate_key(self.caller()))
+        return reply(key_holders.rotate_key(self.caller()))
 
 
 class Health(ProtocolView):

@@ -14,9 +14,9 @@ from counselling.contract.parsing import parse
 from counselling.contract.replies import Registered, Reply, Terms
 from counselling.contract.requests import AcceptRequest, CounselRequest, OutcomeRequest, RegisterRequest
 from counselling.contract.vocabulary import Focus
-from counselling.services import membership
-from counselling.services.counsel import counsel
-from counselling.services.outcomes import report_outcome
+from counselling.services import key_holders
+from counselling.services.sessions.lifecycle import counsel
+from counselling.services.sessions.outcomes import report_outcome
 
 
 @dataclass(frozen=True)
@@ -63,12 +63,12 @@ def _report_outcome(call: Call) -> Reply:
 
 def _accept_terms(call: Call) -> Reply:
     key = keys.authenticate(call.secret)
-    return membership.accept_terms(key, parse(AcceptRequest, {**call.arguments, "accepted_by": "agent"}))
+    return key_holders.accept_terms(key, parse(AcceptRequest, {**call.arguments, "accepted_by": "agent"}))
 
 
 def _register(call: Call) -> Reply:
-    request, terms = parse(RegisterRequest, call.arguments), membership.read_terms()
-    return RegisteredWithTerms(**dict(terms) | dict(membership.register(request, call.address)))
+    request, terms = parse(RegisterRequest, call.arguments), key_holders.read_terms()
+    return RegisteredWithTerms(**dict(terms) | dict(key_holders.register(request, call.address)))
 
 
 def _counselling(name: str, title: str, focus: Focus, description: str, *asks_for: str, requires: str = "") -> Tool:

@@ -14,8 +14,8 @@ from django.urls import reverse_lazy
 
 from accounts.services import audit
 from accounts.services.staff import Role, role_of
-from agenttherapy.site.errors import View, page
 from agenttherapy.web import tickets
+from agenttherapy.web.error_pages import View, page
 from agenttherapy.web.unsent import Unsent
 
 

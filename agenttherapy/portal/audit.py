@@ -3,7 +3,7 @@ from django.shortcuts import get_object_or_404, render
 
 from accounts.models import ApiKey, AuditEntry
 from agenttherapy.portal.access import StaffRequest
-from agenttherapy.site.paging import page_of
+from agenttherapy.web.paging import page_of
 
 
 def index(request: StaffRequest, key_id: int | None = None) -> HttpResponse:

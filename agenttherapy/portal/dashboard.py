@@ -10,8 +10,8 @@ from agenttherapy.portal import charts
 from agenttherapy.portal.access import StaffRequest
 from counselling.contract.vocabulary import Outcome
 from counselling.models import ModelBudget, RetentionSchedule
-from counselling.services import retention
-from counselling.services.figures import UNREPORTED, Period
+from counselling.services.dashboard_figures import UNREPORTED, Period
+from counselling.services.privacy import retention
 
 PERIODS = ("7", "30", "90")
 PLAYBOOKS_IN_VIEW = 10

@@ -8,11 +8,10 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
 from agenttherapy.portal.access import StaffRequest
-from agenttherapy.site.forms import Form, text_area
-from agenttherapy.site.paging import page_of
+from agenttherapy.web.forms import Form, text_area
+from agenttherapy.web.paging import page_of
 from counselling.models import DeletionRequest
-from counselling.services import deletions
-from counselling.services.privacy import deletion_matches
+from counselling.services.privacy import deletion_matches, deletions
 
 Scope = DeletionRequest.Scope
 

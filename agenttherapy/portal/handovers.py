@@ -15,8 +15,8 @@ from django.views.decorators.http import require_POST
 
 from accounts.models import ApiKey
 from agenttherapy.portal.access import StaffRequest
-from agenttherapy.site.forms import Form
-from agenttherapy.site.paging import page_of
+from agenttherapy.web.forms import Form
+from agenttherapy.web.paging import page_of
 from counselling.models import Handover, WebhookDelivery
 from counselling.services.handovers import inbox, webhook_message, webhooks
 

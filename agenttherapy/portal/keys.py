@@ -14,16 +14,16 @@ from accounts.refusals import Conflict
 from accounts.services import issuing, keys, terms
 from agenttherapy.portal.access import StaffRequest
 from agenttherapy.portal.terms import HANDLING_CHANGED
-from agenttherapy.site.forms import Form, ModelForm, posted
-from agenttherapy.site.paging import page_of
 from agenttherapy.site.snippets import snippets
-from agenttherapy.streaming import download
 from agenttherapy.web import new_keys, searching, tickets
-from agenttherapy.web.editing import EditForm, held, saving
+from agenttherapy.web.downloads import download
+from agenttherapy.web.edit_conflicts import EditForm, held, saving
+from agenttherapy.web.forms import Form, ModelForm, posted
+from agenttherapy.web.paging import page_of
+from agenttherapy.web.searching import holds
 from counselling.contract.fields import clean
-from counselling.services import export, membership, pasted, staff_erasure
-from counselling.services.lookups import holds
-from counselling.services.privacy import receipts
+from counselling.services import key_holders, pasted
+from counselling.services.privacy import erasure, export, receipts
 
 LONGEST_SEARCH = 200
 SHOWN = {"active": Q(revoked_at=None), "issued": Q(revoked_at=None, issued=True), "revoked": ~Q(revoked_at=None)}
@@ -114,7 +114,7 @@ def show_new(request: StaffRequest) -> HttpResponse:
 def show(request: StaffRequest, key_id: int) -> HttpResponse:
     with saving(request):
         key = get_object_or_404(held(request, ApiKey.objects.all()), pk=key_id)
-        profile, form = membership.profile(key), LimitsForm(posted(request), instance=key)
+        profile, form = key_holders.profile(key), LimitsForm(posted(request), instance=key)
         if form.is_valid():
             issuing.set_limits(request.user, key)
             messages.success(request, "The limits are saved.")
@@ -126,8 +126,8 @@ def show(request: StaffRequest, key_id: int) -> HttpResponse:
 def name_again(request: StaffRequest, key_id: int) -> HttpResponse:
     key, form = get_object_or_404(ApiKey, pk=key_id), NameForm(request.POST)
     if not form.is_valid():
-        return _show(request, key, profile=membership.profile(key), form=LimitsForm(instance=key), naming=form)
-    membership.name_again(request.user, key, form.cleaned_data["name"])
+        return _show(request, key, profile=key_holders.profile(key), form=LimitsForm(instance=key), naming=form)
+    key_holders.name_again(request.user, key, form.cleaned_data["name"])
     messages.success(request, "The name is saved.")
     return redirect("portal:key", key_id)
 
@@ -154,7 +154,7 @@ def replace(request: StaffRequest, key_id: int) -> HttpResponse:
 
 @require_POST
 def erase(request: StaffRequest, key_id: int) -> HttpResponse:
-    receipt = staff_erasure.erase_key(request.user, get_object_or_404(ApiKey, pk=key_id))
+    receipt = erasure.erase_key(request.user, get_object_or_404(ApiKey, pk=key_id))
     messages.success(request, f"The key's data is erased. {receipts.describe(receipt)}")
     return redirect("portal:key", key_id)
 

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 from uuid import UUID
 
+from django import template
 from django.contrib.auth.models import User
 from django.http import QueryDict
 from django.urls import reverse
@@ -10,6 +11,8 @@ from django.urls import reverse
 from accounts.services.staff import Role, role_of
 from counselling.models import DeletionRequest
 from counselling.services.handovers import inbox
+
+register = template.Library()
 
 
 class Entry(NamedTuple):
@@ -23,6 +26,7 @@ class Navigation(NamedTuple):
     entries: list[Entry]
 
 
+@register.simple_tag(name="staff_navigation")
 def navigation_for(user: User) -> Navigation:
     entries = [
         Entry("Dashboard", "portal:dashboard"),
@@ -43,6 +47,8 @@ def navigation_for(user: User) -> Navigation:
     return Navigation(is_operator, entries)
 
 
+@register.filter
+@register.simple_tag(name="filtered_timeline_url")
 def timeline_url(episode_id: UUID, number: int = 1, filters: QueryDict | None = None) -> str:
     """An episode's page, opened at its session with that number. It leads back to the list with those filters."""
     fragment = f"session-{number}" if number > 1 else None

@@ -8,12 +8,12 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from agenttherapy.portal.access import StaffRequest
-from agenttherapy.site.forms import posted, text_area
-from agenttherapy.web.editing import EditForm, held, saving
+from agenttherapy.web.edit_conflicts import EditForm, held, saving
+from agenttherapy.web.forms import posted, text_area
 from counselling.contract.fields import clean
 from counselling.models import HousePlaybook, Transcript
-from counselling.services import house_editing
-from counselling.services.outcomes import as_uuid
+from counselling.services.house import authoring
+from counselling.services.pasted import as_uuid
 
 DELETED_MEANWHILE = "Someone deleted this playbook while you were editing. Save your text as a new one, if you need it."
 
@@ -21,7 +21,7 @@ DELETED_MEANWHILE = "Someone deleted this playbook while you were editing. Save 
 class PlaybookForm(EditForm):
     class Meta:
         model = HousePlaybook
-        fields = ["title", "phrases", "cause", *house_editing.ADVICE_FIELDS, "escalate_now", "active"]
+        fields = ["title", "phrases", "cause", *authoring.ADVICE_FIELDS, "escalate_now", "active"]
         labels = {
             "phrases": "Phrases to match",
             "summary": "What is going on",
@@ -51,8 +51,8 @@ class PlaybookForm(EditForm):
         }
 
     def clean(self) -> dict[str, Any]:
-        self.cleaned_data = house_editing.tidied(self.cleaned_data)
-        problems = list(house_editing.problems(self.cleaned_data))
+        self.cleaned_data = authoring.tidied(self.cleaned_data)
+        problems = list(authoring.problems(self.cleaned_data))
         super().clean()
         for field, problem in problems:
             self.add_error(field, problem)
@@ -60,7 +60,7 @@ class PlaybookForm(EditForm):
 
 
 def index(request: StaffRequest) -> HttpResponse:
-    return render(request, "portal/playbooks.html", {"playbooks": house_editing.with_use()})
+    return render(request, "portal/playbooks.html", {"playbooks": authoring.with_use()})
 
 
 def edit(request: StaffRequest, playbook_id: int | None = None) -> HttpResponse:
@@ -72,17 +72,17 @@ def edit(request: StaffRequest, playbook_id: int | None = None) -> HttpResponse:
                 raise Http404
             messages.warning(request, DELETED_MEANWHILE)
         elif form.is_valid():
-            house_editing.save(request.user, form.instance)
+            authoring.save(request.user, form.instance)
             messages.success(request, "Saved. It applies from the next request." if form.instance.active else "Saved.")
             return redirect("portal:playbooks")
-    phrases = house_editing.tidied({"phrases": clean(form["phrases"].value() or "")})["phrases"]
-    preview = house_editing.preview(phrases) if phrases and "phrases" not in form.errors else None
+    phrases = authoring.tidied({"phrases": clean(form["phrases"].value() or "")})["phrases"]
+    preview = authoring.preview(phrases) if phrases and "phrases" not in form.errors else None
     return render(request, "portal/playbook.html", {"form": form, "playbook": playbook, "preview": preview})
 
 
 @require_POST
 def delete(request: StaffRequest, playbook_id: int) -> HttpResponse:
-    house_editing.delete(request.user, get_object_or_404(HousePlaybook, pk=playbook_id))
+    authoring.delete(request.user, get_object_or_404(HousePlaybook, pk=playbook_id))
     messages.success(request, "The playbook is deleted.")
     return redirect("portal:playbooks")
 

@@ -12,15 +12,15 @@ from django.views.decorators.http import require_POST
 
 from agenttherapy.portal.access import StaffRequest
 from agenttherapy.portal.navigation import timeline_url
-from agenttherapy.site.forms import Form, text_area
-from agenttherapy.site.paging import Page, page_of
-from agenttherapy.streaming import download
 from agenttherapy.web import searching
+from agenttherapy.web.downloads import download
+from agenttherapy.web.forms import Form, text_area
+from agenttherapy.web.paging import Page, page_of
 from counselling.contract.vocabulary import Cause, Confidence, CounsellorName, Outcome, State
 from counselling.models import Handover, Review, Session
 from counselling.models.choices import choices_of
-from counselling.services import anonymised, reviews, staff_erasure
-from counselling.services.privacy import receipts
+from counselling.services.privacy import erasure, receipts
+from counselling.services.review import anonymised, reviews
 
 MOST_COUNTED = 1000
 
@@ -117,7 +117,7 @@ def skip(request: StaffRequest, session_id: UUID) -> HttpResponse:
 
 @require_POST
 def erase(request: StaffRequest, session_id: UUID) -> HttpResponse:
-    receipt = staff_erasure.erase_session(request.user, get_object_or_404(Session.answered, pk=session_id))
+    receipt = erasure.erase_session(request.user, get_object_or_404(Session.answered, pk=session_id))
     messages.success(request, f"The session is erased. {receipts.describe(receipt)}")
     return redirect(reverse("portal:sessions", query=request.GET))
 

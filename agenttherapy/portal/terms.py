@@ -14,8 +14,8 @@ from django.views.decorators.http import require_POST
 from accounts.models import TermsVersion
 from accounts.services import publishing, terms
 from agenttherapy.portal.access import StaffRequest
-from agenttherapy.site.forms import Form, posted, text_area
-from agenttherapy.web.editing import EditForm, held, saving
+from agenttherapy.web.edit_conflicts import EditForm, held, saving
+from agenttherapy.web.forms import Form, posted, text_area
 from counselling.contract.fields import clean
 
 NO_LONGER_A_DRAFT = "Someone published or discarded that draft while you were editing. Save your text as a new draft."

@@ -9,8 +9,8 @@ from accounts.database import writing
 from accounts.models import Acceptance
 from accounts.refusals import TermsOutdated
 from accounts.services import keys, terms
-from agenttherapy.site.forms import Form, posted
 from agenttherapy.web import new_keys, tickets
+from agenttherapy.web.forms import Form, posted
 
 TERMS_CHANGED = "The terms or their data handling changed while you were reading. Read these, and accept if you agree."
 

@@ -1,14 +1,14 @@
 from django.urls import path
 
-from agenttherapy.site import deletion, reading, signup
-from agenttherapy.site.errors import page
+from agenttherapy.site import deletions, home_and_terms, signup
 from agenttherapy.site.my_key import actions, overview
+from agenttherapy.web.error_pages import page
 
 app_name = "site"
 urlpatterns = [
-    path("", page(reading.home), name="home"),
-    path("terms", page(reading.terms_page), name="terms"),
-    path("terms/<str:version>", page(reading.terms_page), name="terms_version"),
+    path("", page(home_and_terms.home), name="home"),
+    path("terms", page(home_and_terms.terms_page), name="terms"),
+    path("terms/<str:version>", page(home_and_terms.terms_page), name="terms_version"),
     path("get-a-key", page(signup.get_key), name="get_key"),
     path("my-key", page(overview.overview), name="my_key"),
     path("my-key/try", page(actions.try_request), name="try"),
@@ -21,6 +21,6 @@ urlpatterns = [
     path("my-key/revoke", page(actions.revoke), name="revoke"),
     path("my-key/revoked", page(overview.revoked), name="revoked"),
     path("my-key/close", page(actions.close), name="close"),
-    path("deletion", page(deletion.ask), name="deletion"),
-    path("deletion/status", page(deletion.status), name="deletion_status"),
+    path("deletion", page(deletions.ask), name="deletion"),
+    path("deletion/status", page(deletions.status), name="deletion_status"),
 ]

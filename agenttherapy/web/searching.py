@@ -1,5 +1,8 @@
 """Search boxes are sent by POST, so that a whole key pasted into one never reaches an address or a proxy's log."""
 
+import re
+
+from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
@@ -19,3 +22,15 @@ def without_secret(typed: str) -> str:
     """Of a whole key, only the start is stored."""
     key = pasted.key_in(clean(typed))
     return key[:PREFIX_LENGTH] if key else typed
+
+
+def holds(field: str, phrase: str) -> Q:
+    """SQLite runs a regular expression in Python, so LIKE first sifts by the longest run of plain letters."""
+    sieve = max(re.findall(r"[!-~]*", phrase), key=len)
+    sifted = Q(**{f"{field}__icontains": sieve})
+    return sifted if sieve == phrase else sifted & Q(**{f"{field}__iregex": _as_pattern(phrase)})
+
+
+def _as_pattern(text: str) -> str:
+    """Unlike LIKE, a regular expression ignores case beyond ASCII on SQLite too."""
+    return r"\s+".join(map(re.escape, text.split()))

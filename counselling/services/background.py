@@ -2,9 +2,8 @@
 
 from collections.abc import Callable
 
-from counselling.services import deletions, retention
 from counselling.services.handovers import webhooks
-from counselling.services.privacy import receipts
+from counselling.services.privacy import deletions, receipts, retention
 
 POLL_SECONDS = 2
 

@@ -1,6 +1,7 @@
-"""Reading what people paste into a field, with whatever came along."""
+"""Reading a key, an id or a phrase that someone has pasted, with whatever came along."""
 
 import re
+from uuid import UUID
 
 from accounts.services.keys import KEY_START
 
@@ -19,3 +20,10 @@ def key_in(text: str) -> str | None:
     """A key or its start, out of a header, a line of shell or JSON, or a line that a terminal has wrapped."""
     found = _KEY.search(_INVISIBLE.sub("", text))
     return KEY_START + found[1] if found else None
+
+
+def as_uuid(text: str) -> UUID | None:
+    try:
+        return UUID(text.strip())
+    except ValueError:
+        return None

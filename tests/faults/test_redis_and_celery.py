@@ -5,7 +5,7 @@ from functools import partial
 import pytest
 from standardwebhooks import Webhook
 
-from agenttherapy.counters import REST_SECONDS
+from agenttherapy.server.rate_counters import REST_SECONDS
 from counselling.services.background import JOBS
 from tests.faults.cluster import Portal, metric, timed, two_workers
 from tests.faults.receiver import receiving
@@ -16,7 +16,7 @@ from tests.support.service import CELERY
 pytestmark = pytest.mark.faults
 
 APPROVE_DELETION = """
-from counselling.services import deletions
+from counselling.services.privacy import deletions
 request = deletions.file_request("key_prefix", "{prefix}", contact="", explanation="", address="test")
 deletions.approve(User.objects.first(), request, [ApiKey.objects.get(prefix="{prefix}").pk], "keys", "In person")
 """

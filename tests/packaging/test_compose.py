@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from agenttherapy.environment import Environment
+from agenttherapy.config.environment import Environment
 from tests.support.servers import PostgreSQL, Redis, eventually
 from tests.support.service import CHECKOUT, prepared
 

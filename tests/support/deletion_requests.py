@@ -1,7 +1,7 @@
 """Filing and approving a deletion request through the pages."""
 
 from counselling.models import DeletionRequest
-from counselling.services import deletions
+from counselling.services.privacy import deletions
 from tests.support.pages import visitor, words
 
 CONTACT = "someone@example.com"

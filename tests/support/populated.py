@@ -6,7 +6,8 @@ from accounts.models import TermsVersion
 from agenttherapy.admin import site
 from agenttherapy.portal.urls import urlpatterns
 from counselling.models import HousePlaybook, Session
-from counselling.services import deletions, reviews
+from counselling.services.privacy import deletions
+from counselling.services.review import reviews
 from tests.support.api import ask
 from tests.support.pages import failing
 

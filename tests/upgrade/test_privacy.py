@@ -3,7 +3,7 @@
 import re
 
 from accounts.seals import digest
-from counselling.services import hashing
+from counselling.services.sessions import hashing
 from tests.support.service import prepared
 from tests.upgrade import stored
 from tests.upgrade.write import KEY_START

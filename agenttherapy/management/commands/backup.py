@@ -4,8 +4,8 @@ from typing import Any
 
 from django.core.management import BaseCommand, CommandError
 
-from agenttherapy.backups import copy_database, database_file
-from agenttherapy.environment import PREFIX
+from agenttherapy.config.environment import PREFIX
+from agenttherapy.server.backups import copy_database, database_file
 
 
 class Command(BaseCommand):

@@ -9,7 +9,7 @@ from typing import Any
 from django.conf import settings
 from django.core.management import BaseCommand, CommandError
 
-from agenttherapy.environment import PREFIX
+from agenttherapy.config.environment import PREFIX
 
 
 class Command(BaseCommand):
@@ -27,7 +27,7 @@ class Command(BaseCommand):
         variables = {name: value for name, value in os.environ.items() if not name.startswith(PREFIX)}
         variables |= {f"{PREFIX}DATA_DIR": str(folder), "DJANGO_SETTINGS_MODULE": "agenttherapy.settings"}
         variables[f"{PREFIX}LOG_LEVEL"] = "warning"
-        program = "import django; django.setup(); from agenttherapy.demo import fill; fill()"
+        program = "import django; django.setup(); from agenttherapy.management.demo_data import fill; fill()"
         if subprocess.run([sys.executable, "-c", program], env=variables).returncode:
             raise CommandError(f"The demo could not be made in {folder}.")
         serve = shlex.join([sys.executable, sys.argv[0], "serve"])

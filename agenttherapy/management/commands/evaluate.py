@@ -7,7 +7,7 @@ from counselling.counsellor import builtin
 from counselling.counsellor.brief import Brief, Counsel
 from counselling.evaluation.labelled import OWN_CASES, CaseError, read_cases
 from counselling.evaluation.scoring import evaluate
-from counselling.services.model import configured_model
+from counselling.services.sessions.counsel import configured_model
 
 
 class Command(BaseCommand):

@@ -9,7 +9,7 @@ from counselling.contract.parsing import MAX_BODY_BYTES, parse
 from counselling.contract.requests import CounselRequest
 from counselling.counsellor.brief import Brief
 from counselling.counsellor.explanation import explanation
-from counselling.services import house
+from counselling.services.house.playbooks import active_playbooks
 
 
 class Command(BaseCommand):
@@ -27,5 +27,5 @@ class Command(BaseCommand):
             request = parse(CounselRequest, body).redacted()
         except (OSError, InvalidRequest) as error:
             raise CommandError(str(error)) from None
-        playbooks = house.active_playbooks() if options["house"] else ()
+        playbooks = active_playbooks() if options["house"] else ()
         self.stdout.write(explanation(Brief(request, house_playbooks=playbooks)))

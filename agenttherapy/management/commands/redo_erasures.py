@@ -6,7 +6,7 @@ from django.core.management import BaseCommand, CommandError
 
 from accounts import journal
 from agenttherapy.server.restoring import catch_up
-from agenttherapy.startup import migrated_database
+from agenttherapy.server.startup import migrated_database
 
 
 class Command(BaseCommand):

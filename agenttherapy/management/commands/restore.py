@@ -4,10 +4,10 @@ from typing import Any
 
 from django.core.management import BaseCommand, CommandError
 
-from agenttherapy.backups import copy_database, database_file
-from agenttherapy.environment import PREFIX
+from agenttherapy.config.environment import PREFIX
+from agenttherapy.server.backups import copy_database, database_file
 from agenttherapy.server.restoring import report_restore
-from agenttherapy.startup import migrated_database
+from agenttherapy.server.startup import migrated_database
 
 
 class Command(BaseCommand):

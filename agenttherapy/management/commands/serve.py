@@ -10,10 +10,10 @@ from django.core.cache import cache
 from django.core.management import BaseCommand, CommandError
 from django.db import connection
 
-from agenttherapy.environment import PREFIX, misspelt
+from agenttherapy.config.environment import PREFIX, misspelt
 from agenttherapy.server import first_operator
-from agenttherapy.startup import prepared_database
-from agenttherapy.workers import serve
+from agenttherapy.server.startup import prepared_database
+from agenttherapy.server.workers import serve
 
 LOOPBACK_URL_HOSTS = {"127.0.0.1": "127.0.0.1", "localhost": "localhost", "::1": "[::1]"}
 

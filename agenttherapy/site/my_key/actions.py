@@ -8,18 +8,19 @@ from django.views.decorators.http import require_POST
 from accounts.models import Acceptance
 from accounts.refusals import Refusal, RequestIdReused
 from accounts.services import keys, terms
-from agenttherapy.site.forms import for_people
+from agenttherapy.site.my_key.advice_form import TryForm
 from agenttherapy.site.my_key.holder import Holder, ask_for_key, posted_secret, with_key
 from agenttherapy.site.my_key.overview import show
-from agenttherapy.site.my_key.trying import TryForm
 from agenttherapy.site.signup import TERMS_CHANGED
-from agenttherapy.streaming import download
 from agenttherapy.web import new_keys, tickets
+from agenttherapy.web.downloads import download
+from agenttherapy.web.forms import for_people
 from counselling.contract.parsing import parse
 from counselling.contract.replies import Answer
 from counselling.contract.requests import OutcomeRequest
-from counselling.services import erasure, export, outcomes
-from counselling.services.counsel import counsel
+from counselling.services.privacy import erasure, export
+from counselling.services.sessions import outcomes
+from counselling.services.sessions.lifecycle import counsel
 
 DELETED_ALREADY = "This key's data was deleted after that page was opened, so nothing more was deleted now."
 SENT_ALREADY = "That form was sent once already, with other text. Send this one to ask again."

@@ -5,18 +5,21 @@ from dataclasses import dataclass
 from functools import wraps
 from typing import Any
 
-from django import forms
+from django import forms, template
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 
 from accounts.models import ApiKey
 from accounts.refusals import Refusal, Unauthorized
 from accounts.services import keys
-from agenttherapy.site.errors import View
-from agenttherapy.site.forms import Form, for_people
 from agenttherapy.web import tickets
+from agenttherapy.web.error_pages import View
+from agenttherapy.web.forms import Form, for_people
 from counselling.contract.fields import clean
+from counselling.models import Session
 from counselling.services import pasted
+
+register = template.Library()
 
 CLOSED = "That page is closed: it opens only in the browser that made it, for an hour. Paste your key to go on."
 STOPPED = "That page's key has been rotated or revoked. If you have just rotated it, go forward to see the new one."
@@ -76,3 +79,8 @@ def _asking_for_key(view: Callable[[Holder], HttpResponseBase], find: Callable[[
         return view(Holder(request, key, secret))
 
     return checked
+
+
+@register.filter
+def follow_up_url(holder: Holder, session: Session) -> str:
+    return holder.address(follows=str(session.pk))

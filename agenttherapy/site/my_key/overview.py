@@ -8,14 +8,16 @@ from django.shortcuts import redirect, render
 from accounts.models import ApiKey, TermsVersion
 from accounts.services import terms
 from agenttherapy.api import examples
+from agenttherapy.site.my_key.advice_form import TryForm
 from agenttherapy.site.my_key.holder import Holder, with_key_or_ticket
-from agenttherapy.site.my_key.trying import TryForm
-from agenttherapy.site.paging import page_of
 from agenttherapy.site.snippets import snippets
 from agenttherapy.web import new_keys, tickets
+from agenttherapy.web.paging import page_of
 from counselling.contract.replies import Profile
 from counselling.contract.vocabulary import Outcome
-from counselling.services import export, membership, outcomes
+from counselling.services import key_holders
+from counselling.services.privacy import export
+from counselling.services.sessions import outcomes
 
 EPISODES_PER_PAGE = 10
 
@@ -62,7 +64,7 @@ def revoked(request: HttpRequest) -> HttpResponse:
 
 
 def show(holder: Holder, form: TryForm | None = None, **news: Any) -> HttpResponse:
-    key, profile = holder.key, membership.profile(holder.key)
+    key, profile = holder.key, key_holders.profile(holder.key)
     form = form or TryForm.filled_from(examples.QUESTION)
     context = {
         "holder": holder,

@@ -11,9 +11,9 @@ from django.db.models import Q
 from accounts.models import ApiKey
 from accounts.services.keys import KEY_START, PREFIX_LENGTH
 from counselling.models import DeletionRequest, HousePlaybook, Session
-from counselling.services.outcomes import as_uuid
-from counselling.services.privacy.places import PLACES, Place
-from counselling.services.privacy.texts import fold
+from counselling.services.pasted import as_uuid
+from counselling.services.privacy.text_places import PLACES, Place
+from counselling.services.stored_text import fold
 
 MOST_KEYS = 100
 MOST_COUNTED = 1000

@@ -11,8 +11,7 @@ from accounts.journal import Entry
 from accounts.models import ApiKey
 from accounts.services import keys
 from counselling.models import DeletionRequest, ErasureReceipt
-from counselling.services import deletions, erasure
-from counselling.services.privacy import places, receipts
+from counselling.services.privacy import deletions, erasure, receipts, text_places
 
 Status = DeletionRequest.Status
 
@@ -38,7 +37,7 @@ def _erase(key: ApiKey, entry: Entry) -> bool:
         # The restored service may have run for a while before it was given this entry.
         counts = erasure.empty_key(key, key.episodes.filter(created_at__lte=entry["at"]))
     else:
-        counts = places.erase(key, entry["rows"])
+        counts = text_places.erase(key, entry["rows"])
     receipts.create(key, counts, id=entry["receipt"], created_at=entry["at"])
     return True
 

@@ -9,10 +9,10 @@ from typing import Any
 from accounts.models import ApiKey
 from counselling.contract import vocabulary
 from counselling.models import Episode
-from counselling.services.privacy.texts import strings
-from counselling.services.review.addresses import addresses, mask_addresses
 from counselling.services.review.home_paths import homes
-from counselling.services.review.names import EVERYDAY, is_part_of_the_work, parts_of_name
+from counselling.services.review.ip_addresses import addresses, mask_addresses
+from counselling.services.review.telling_names import EVERYDAY, is_part_of_the_work, parts_of_name
+from counselling.services.stored_text import strings
 
 SHORTEST_NAME = 3
 LONGEST_NAME = 128

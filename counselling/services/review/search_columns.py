@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 
 from accounts.models import ApiKey
 from counselling.models import Session, Transcript
-from counselling.services.outcomes import as_uuid
-from counselling.services.privacy.texts import fold, strings
+from counselling.services.pasted import as_uuid
 from counselling.services.review.masking import Mask, shown_request, without_labels
+from counselling.services.stored_text import fold, strings
 
 
 def fill_new(session: Session, transcript: Transcript) -> list[Transcript]:

@@ -3,7 +3,7 @@ import pytest
 from accounts.models import ApiKey
 from counselling.contract.replies import Export
 from counselling.models import Session
-from counselling.services import paging
+from counselling.services import batches
 from tests.support.api import FAILED_BUILD
 
 
@@ -23,7 +23,7 @@ def test_export_holds_the_keys_own_requests_and_answers(api, key):
 
 
 def test_export_pages_lose_nothing_when_times_are_equal(api, key, monkeypatch):
-    monkeypatch.setattr(paging, "PAGE_SIZE", 2)
+    monkeypatch.setattr(batches, "PAGE_SIZE", 2)
     ids = sorted(api.counsel(key).body["session_id"] for _ in range(5))
     Session.objects.update(created_at=Session.objects.first().created_at)
     assert [session["session_id"] for session in api.export(key)["sessions"]] == ids

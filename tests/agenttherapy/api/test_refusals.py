@@ -7,7 +7,7 @@ from django.db import OperationalError
 
 from accounts.services import terms
 from agenttherapy.api.openapi import OPERATIONS
-from agenttherapy.logs import TextFreeFormatter
+from agenttherapy.telemetry.logs import TextFreeFormatter
 from tests.support.api import ask
 
 ROUTES = [tuple(operation.route.format(session_id="1").split()) for operation in OPERATIONS]

@@ -4,7 +4,7 @@ from datetime import timedelta
 from django.utils import timezone
 
 from counselling.models import Session
-from counselling.services import retention
+from counselling.services.privacy import retention
 from tests.support.api import ask
 from tests.support.mock_model import MockModel
 from tests.support.pages import STAGING_SIGNER, body, failing, words

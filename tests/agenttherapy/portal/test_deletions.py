@@ -5,7 +5,7 @@ from django.utils import timezone
 
 from accounts.models import ApiKey
 from counselling.models import DeletionRequest, Session
-from counselling.services import deletions
+from counselling.services.privacy import deletions
 from tests.support.api import ask
 from tests.support.deletion_requests import CONTACT, approve, send
 from tests.support.pages import audited, failing, visitor, words

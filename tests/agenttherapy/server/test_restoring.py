@@ -13,11 +13,11 @@ from tests.support.servers import eventually
 from tests.support.service import prepared
 
 FILE_REQUEST = """
-from counselling.services import deletions
+from counselling.services.privacy import deletions
 deletions.file_request("phrase", "platypus", contact="the numbat desk", explanation="", address="test")
 """
 APPROVE = """
-from counselling.services import deletions
+from counselling.services.privacy import deletions
 deletions.approve(User.objects.get(), DeletionRequest.objects.get(), [ApiKey.objects.last()], "matches", "In person")
 """
 ERASED = ("echidna", "platypus", "numbat")

@@ -8,9 +8,9 @@ from django.contrib.sessions.models import Session as StoredSession
 
 from accounts.models import ApiKey
 from accounts.refusals import RateLimited
-from agenttherapy.site.forms import for_people
 from agenttherapy.site.my_key import overview
 from agenttherapy.web import tickets
+from agenttherapy.web.forms import for_people
 from counselling.models import Handover, Session
 from tests.support.api import ask
 from tests.support.pages import body, issue_key, landing, my_key, shown_key, submit, visitor, words

@@ -159,7 +159,10 @@ def test_a_file_that_was_read_is_not_offered_as_unread():
 
 
 def test_a_wrappers_own_place_is_not_offered():
-    [finding] = findings([failed("ant", "BUILD FAILED\n/home/someone/projects/the-application/build.xml:26: Compile failed; see above")] * 2)
+    [finding] = findings(
+        [failed("ant", "BUILD FAILED\n/home/someone/projects/the-application/build.xml:26: Compile failed; see above")]
+        * 2
+    )
     assert ("build.xml" not in finding.says, finding.move) == (True, "")
 
 

@@ -6,7 +6,7 @@ import pytest
 from counselling.contract import requests
 from counselling.contract.parsing import parse
 from counselling.contract.requests import CounselRequest
-from counselling.services.history import stored_request
+from counselling.services.stored_text import stored_request
 
 STEP = {"number": 7, "kind": "shell", "action": "make", "outcome": "failed", "detail": "no rule for app"}
 FINDING = {"kind": "repeat", "says": "Steps 3 and 7 are the same.", "move": "", "steps": [3, 7]}

@@ -8,7 +8,7 @@ from django.utils import timezone
 from benchmarks.server.management.commands.fill import DAYS
 from benchmarks.server.stack import megabytes
 from counselling.models import RetentionSchedule
-from counselling.services import retention
+from counselling.services.privacy import retention
 
 
 class Command(BaseCommand):

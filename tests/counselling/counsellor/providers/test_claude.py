@@ -4,7 +4,7 @@ from contextlib import closing
 
 import pytest
 
-from agenttherapy.logs import TextFreeFormatter
+from agenttherapy.telemetry.logs import TextFreeFormatter
 from counselling.contract.vocabulary import Cause
 from counselling.counsellor import builtin
 from counselling.counsellor.brief import Brief, HousePlaybook

@@ -7,9 +7,8 @@ from django.db import models
 from accounts.models import ApiKey
 from accounts.services import issuing
 from counselling.models import DeletionRequest, Episode, Handover, HousePlaybook, Review, Session, Transcript
-from counselling.services import deletions
-from counselling.services.privacy import deletion_matches
-from counselling.services.privacy.places import PLACES
+from counselling.services.privacy import deletion_matches, deletions
+from counselling.services.privacy.text_places import PLACES
 from counselling.services.review import search_columns
 from tests.support.api import ask
 from tests.support.deletion_requests import approve, receipt_for, send

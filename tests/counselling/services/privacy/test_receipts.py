@@ -6,8 +6,7 @@ from django.db import OperationalError, connection
 
 from accounts import database
 from counselling.models import DeletionRequest, ErasureReceipt
-from counselling.services import deletions
-from counselling.services.privacy import receipts
+from counselling.services.privacy import deletions, receipts
 from tests.support.api import ask
 from tests.support.deletion_requests import approve, send
 from tests.support.pages import visitor, words
