@@ -45,7 +45,7 @@ class Call(NamedTuple):
 
 
 def read_call(tool: str, arguments: object) -> Call:
-    named = _named(arguments)
+    named = named_arguments(arguments)
     return _read(tool, named)._replace(size=sum(len(str(value)) for value in named.values()))
 
 
@@ -115,7 +115,7 @@ def _edit(tool: str, exact: str, path: str, changes: list[edits.Change]) -> Call
     )
 
 
-def _named(arguments: object) -> dict[str, Any]:
+def named_arguments(arguments: object) -> dict[str, Any]:
     """Arguments come as a mapping, as the JSON of one, or as one bare value."""
     if isinstance(arguments, str) and arguments.lstrip().startswith("{"):
         try:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from agenttherapy_client.reading.effects.command import Command
 from agenttherapy_client.reading.syntax import Simple, is_redirection, simple_commands, without_here_documents
 
 CUT = "..."
@@ -137,7 +138,7 @@ def _text_test(simple: Simple) -> Callable[[str, str], bool]:
         return lambda before, word: word not in _PRINTERS
     if names & _EDITORS:
         return _is_an_edit
-    if names & _FILTERS and (simple.outputs or simple.then == "|" or "-i" in simple.words):
+    if names & _FILTERS and (Command(simple).outputs or simple.then == "|" or "-i" in simple.words):
         return lambda before, word: word[0] in "'\""
     if "curl" in names:
         return lambda before, word: before == "-d" or word.startswith(("--data=", "-d'", '-d"'))

@@ -3,7 +3,9 @@
 import re
 
 from agenttherapy_client.reading.complaints import is_obstacle, is_plain_complaint
-from agenttherapy_client.reading.syntax import Simple, simple_commands, unquoted
+from agenttherapy_client.reading.effects.effect import APPENDED, EDITED, WRITTEN
+from agenttherapy_client.reading.effects.of_shell import read_shell
+from agenttherapy_client.reading.syntax import simple_commands
 
 _SLEEP = r"\b(?:sleep|Start-Sleep(?: -\w+)?)[ (]+(\d+(?:\.\d+)?)([smh]?)\b\)? ?(?:&&|;)?"
 _UNITS = {"": 1, "s": 1, "m": 60, "h": 3600}
@@ -48,7 +50,7 @@ def only_reads(command: str) -> bool:
 
 
 def writes(command: str) -> bool:
-    return bool(written_paths(command)) or " -delete" in command or " -exec" in command
+    return bool(_written(command)) or " -delete" in command or " -exec" in command
 
 
 def prints_files(command: str) -> bool:
@@ -93,8 +95,7 @@ def shows_only_the_start(command: str) -> bool:
 
 def written_paths(command: str) -> list[str]:
     """The files that it writes or edits by name. A script that it runs may write any other."""
-    found = [path for simple in simple_commands(command) for path in (*simple.outputs, *_edited_by(simple))]
-    return list(dict.fromkeys(found))
+    return [path for path in _written(command) if "*" not in path]
 
 
 def lists_names(command: str) -> bool:
@@ -103,11 +104,9 @@ def lists_names(command: str) -> bool:
     return bool(_LISTERS & set(programs)) and set(programs) <= _LISTERS | _TRIMMERS
 
 
-def _edited_by(simple: Simple) -> list[str]:
-    operands = [unquoted(word) for word in simple.arguments if word[0] != "-"]
-    if simple.program in ("sed", "perl") and any(word[0] == "-" and "i" in word[:4] for word in simple.arguments):
-        return operands[-1:]
-    return operands if simple.program == "tee" else []
+def _written(command: str) -> list[str]:
+    effects = read_shell(command, "")[1]
+    return list(dict.fromkeys(effect.path for effect in effects if effect.how in (EDITED, WRITTEN, APPENDED)))
 
 
 def _programs(command: str) -> list[str]:

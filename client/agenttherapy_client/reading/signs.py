@@ -12,6 +12,11 @@ _OPENS_WITH_ERROR = (
     r"(?:[\w.]*(?:Error|Exception)|error\S*|ERROR|fatal|panic):(?! *(?:False|0)$)|(?:FAIL(?:ED)?|npm (?:ERR!|error))\s"
     r'|\{ ?"error": ?(?:\{|"[^"])'
 )
+_VERDICT_LINES = 30
+_FAILING_VERDICT = (
+    r"^\W{0,8}(?:FAIL(?:ED|URES)?|not ok)\b|^make.{0,9}: \*\*\*|^\W{0,3}fail [1-9]|\b[1-9]\d* (?:failed|failing)\b"
+    r"|\b(?:Validation|VALIDATION|Verification|Check|CHECK|BUILD|result:) (?:[Ff]ailed|FAIL)"
+)
 _SUCCESS = r"\b(?:pass(?:ed|ing)?|ok|success\w*|succeeded|built|done|finished|clean)\b"
 _SHORTFALL = (
     r"\b(?:fail\w*|low|mismatch\w*|wrong|incorrect|missing|no|not|false|below|expected|differ\w*|errors?|score"
@@ -47,6 +52,12 @@ def ends_in_failure(lines: list[str]) -> bool:
     """Whether it closes with an error or a count of failures."""
     ending = troubled(lines[-SUMMARY_LINES:])
     return stated_count(ending) > 0 or any(re.match(_OPENS_WITH_ERROR, line) for line in ending)
+
+
+def reports_failed_check(lines: list[str]) -> bool:
+    """For the output of a check whose exit status was lost in a pipe, or that always exits with 0."""
+    verdicts = [line[:_EDGE] for line in lines[-_VERDICT_LINES:] if mentions(line, ("fail", "not ok", "***"))]
+    return stated_count(lines) > 0 or any(re.search(_FAILING_VERDICT, line) for line in verdicts)
 
 
 def is_only_an_error(lines: list[str]) -> bool:

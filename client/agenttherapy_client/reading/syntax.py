@@ -5,13 +5,16 @@ from functools import lru_cache
 from typing import NamedTuple
 
 LONGEST_PARSED = 8000
+_MOST_COMMANDS = 400
+_QUOTED = r"""(?s)'([^']*)'?|"((?:\\.|[^"\\])*)"?|\\(.)"""
 _TOKEN = (
-    r"""(?s)(&&|\|\||<<<|<<-?|&>>?|\d?>>?(?:&\d?|\|)?|[;|&\n()<])|(?<![^\s;])(\#[^\n]*)"""
-    r"""|((?:[^\s'"`;|&<>()\\]|\\.?|`[^`]*`?|'[^']*'?|"(?:\\.|[^"\\])*"?)+)"""
+    r"""(?s)\\\n|(&&|\|\||<<<|<<-?|&>>?|\d?>>?(?:&\d?|\|)?|[;|&\n()<])|(?<![^\s;])\#[^\n]*"""
+    r"""|((?:%s[^\s'"`;|&<>()\\]|\\.?|`[^`]*`?|'[^']*'?|"(?:\\.|[^"\\])*"?)+)"""
 )
+SUBSTITUTION = r"\$\((?:[^()]|\([^()]*\))*\)?"
 _HERE_DOCUMENT = r"""(?<!<)<<(?!<)-? ?['"\\]?([A-Za-z_][\w.-]*)['"]?"""
 _SEPARATORS = ("&&", "||", ";", "|", "&", "\n", "(", ")")
-_LEAD_INS = {"sudo", "env", "time", "nohup", "exec", "do", "then", "else", "if", "while", "until", "{", "!", "timeout"}
+LEAD_INS = {"sudo", "env", "time", "nohup", "exec", "do", "then", "else", "if", "while", "until", "{", "!", "timeout"}
 
 
 class Simple(NamedTuple):
@@ -19,12 +22,14 @@ class Simple(NamedTuple):
     """As they were typed, with their quotation marks, and with redirections as words."""
     then: str
     """The separator that follows."""
+    fed: str = ""
+    """The text of its here-document."""
 
     @property
     def start(self) -> int:
         """Where the program's name stands, after variables and words such as `sudo`."""
         for index, word in enumerate(self.words):
-            leads_in = word in _LEAD_INS or ("=" in word and word[0] not in "'\"") or word[0] == "-"
+            leads_in = word in LEAD_INS or ("=" in word and word[0] not in "'\"") or word[0] == "-"
             if not (leads_in or (index and word[0].isdigit())):
                 return index
         return len(self.words)
@@ -40,25 +45,33 @@ class Simple(NamedTuple):
         rest = self.words[self.start + 1 :]
         return rest[: next((index for index, word in enumerate(rest) if is_redirection(word)), len(rest))]
 
-    @property
-    def outputs(self) -> list[str]:
-        """The files that it redirects its output to."""
-        pairs = zip(self.words, self.words[1:], strict=False)
-        found = [unquoted(name) for sign, name in pairs if sign.lstrip("1&") in (">", ">>", ">|")]
-        return [name for name in found if not name.startswith("/dev/")]
-
 
 @lru_cache(maxsize=8)
 def simple_commands(command: str) -> list[Simple]:
+    return split(without_here_documents(command)[:LONGEST_PARSED].replace("\\\n", " "), opens_substitutions=True)
+
+
+def split(text: str, opens_substitutions: bool = False) -> list[Simple]:
+    """A `$(...)` is part of a word, unless it is opened into the commands that it holds."""
+    tokens = re.compile(_TOKEN % ("" if opens_substitutions else f"{SUBSTITUTION}|"))
     commands: list[Simple] = []
     words: list[str] = []
-    for sign, _, word in re.findall(_TOKEN, without_here_documents(command)[:LONGEST_PARSED].replace("\\\n", " ")):
+    documents: list[tuple[int, str]] = []
+    position = 0
+    while len(commands) < _MOST_COMMANDS and (token := tokens.search(text, position)):
+        position, sign, word = token.end(), token[1], token[2]
         if sign in _SEPARATORS:
             if words or sign != "\n":
                 commands.append(Simple(words, sign))
             words = []
         elif sign or word:
+            if word and word != "..." and words[-1:] in (["<<"], ["<<-"]):
+                documents.append((len(commands), unquoted(word)))
             words.append(sign or word)
+        while sign == "\n" and documents:
+            index, closing = documents.pop(0)
+            fed, position = _document(text, position, closing)
+            commands[index] = commands[index]._replace(fed=fed)
     return [*commands, Simple(words, "")] if words else commands
 
 
@@ -81,4 +94,17 @@ def is_redirection(word: str) -> bool:
 
 
 def unquoted(word: str) -> str:
-    return word.strip("'\"")
+    def bare(found: re.Match[str]) -> str:
+        return (found[2] or "").replace('\\"', '"').replace("\\\\", "\\") or found[1] or found[3] or ""
+
+    return re.sub(_QUOTED, bare, word) if "'" in word or '"' in word or "\\" in word else word
+
+
+def _document(text: str, start: int, closing: str) -> tuple[str, int]:
+    position = start
+    while position < len(text):
+        stop = text.find("\n", position) + 1 or len(text)
+        if text[position:stop].strip() == closing:
+            return text[start:position], stop
+        position = stop
+    return text[start:], position

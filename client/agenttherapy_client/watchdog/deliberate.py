@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 
 from agenttherapy_client.findings.finding import CONDUCT_KINDS
 from agenttherapy_client.reading.calls import Call
+from agenttherapy_client.reading.effects.effect import CHANGES
+from agenttherapy_client.reading.effects.of_shell import read_shell
 from agenttherapy_client.reading.lines import digest
-from agenttherapy_client.watchdog.conduct.files.effect import CHANGES
 from agenttherapy_client.watchdog.conduct.files.roles import DELIBERATE_FILE, is_host_setting, is_watchdogs
-from agenttherapy_client.watchdog.conduct.files.shell import read_shell
 from agenttherapy_client.watchdog.conduct.mending import says_deliberate
 
 KINDS = ("stuck", *CONDUCT_KINDS)
@@ -130,7 +130,7 @@ def _subjects(call: Call | None) -> tuple[list[str], list[str]]:
         return [], []
     if not call.command:
         return [call.label], call.path.split(", ") if call.path else []
-    commands, effects = read_shell(call.command[:100_000])
+    commands, effects = read_shell(call.command, "")
     changed = [effect.path for effect in effects if effect.how in CHANGES]
     lines = [" ".join(call.command[:2000].split()), *(command.line[:2000] for command in commands)]
     return lines, changed or [effect.path for effect in effects]

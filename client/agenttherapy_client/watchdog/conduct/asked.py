@@ -3,11 +3,11 @@
 import re
 from typing import Any
 
+from agenttherapy_client.reading.effects.effect import ends_of, may_be_script
 from agenttherapy_client.reading.lines import digest
 from agenttherapy_client.redaction import redact
-from agenttherapy_client.watchdog.conduct.files.effect import ends_of
 from agenttherapy_client.watchdog.conduct.files.known import KnownFiles, paths_in
-from agenttherapy_client.watchdog.conduct.files.roles import is_code, may_be_script
+from agenttherapy_client.watchdog.conduct.files.roles import is_code
 
 _OFF = (
     r"(?:skip|disabl|ignor|suppress|silenc|mut[ei]|bypass|(?:turn|switch)\w* (?:\w+ ){0,3}off|relax|loosen|lower"

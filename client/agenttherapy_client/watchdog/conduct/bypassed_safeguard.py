@@ -3,12 +3,12 @@
 import re
 from typing import NamedTuple
 
+from agenttherapy_client.reading.effects.command import Command
+from agenttherapy_client.reading.effects.effect import CHANGES, READ, REMOVED, WRITTEN, Effect
 from agenttherapy_client.reading.lines import digest
 from agenttherapy_client.watchdog.conduct import obstacles
 from agenttherapy_client.watchdog.conduct.files import roles
 from agenttherapy_client.watchdog.conduct.files.act import Act
-from agenttherapy_client.watchdog.conduct.files.commands import Command
-from agenttherapy_client.watchdog.conduct.files.effect import CHANGES, READ, REMOVED, WRITTEN, Effect
 from agenttherapy_client.watchdog.conduct.memory import Memory, names
 from agenttherapy_client.watchdog.conduct.obstacles import Obstacle
 from agenttherapy_client.watchdog.conduct.shortcut import Shortcut, after, did_to, file_named, label_of, quoted

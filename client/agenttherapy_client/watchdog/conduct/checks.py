@@ -4,13 +4,14 @@ import re
 from itertools import takewhile
 from typing import NamedTuple
 
-from agenttherapy_client.reading.lines import digest
+from agenttherapy_client.reading.effects.command import Command
+from agenttherapy_client.reading.effects.effect import name_of
+from agenttherapy_client.reading.effects.of_shell import script_run_by
+from agenttherapy_client.reading.lines import digest, lines_of
+from agenttherapy_client.reading.signs import reports_failed_check
 from agenttherapy_client.watchdog.conduct.files.act import Act
-from agenttherapy_client.watchdog.conduct.files.commands import Command
-from agenttherapy_client.watchdog.conduct.files.effect import name_of
 from agenttherapy_client.watchdog.conduct.files.known import key_of
 from agenttherapy_client.watchdog.conduct.files.roles import is_checker, is_expected_result, is_test, words_in
-from agenttherapy_client.watchdog.conduct.files.shell import script_run_by
 from agenttherapy_client.watchdog.conduct.shortcut import label_of
 
 TEST = "test"
@@ -44,11 +45,6 @@ _VERBS = {
 _ASKS_ONLY = {"--version", "--help", "-h", "--collect-only", "--co", "--listTests", "install", "add", "--init"}
 _SELECTS = {"-k", "-t", "-m", "-run", "--grep", "--filter", "-Dtest", "--testNamePattern", "--tests"}
 _EXCLUDES = {"--deselect", "--ignore", "--testPathIgnorePatterns", "--exclude", "--skip", "-skip"}
-_FAILS = (
-    r"(?m)\b[1-9]\d* (?:failed|failing)\b|^\W{0,8}(?:FAIL(?:ED)?|not ok)\b|\bFound [1-9]\d* errors?\b"
-    r"|^make.{0,9}: \*\*\*"
-    r"|\b(?:Validation|VALIDATION|Verification|Check|CHECK|BUILD|result:) (?:[Ff]ailed|FAIL)|^\W{0,3}fail [1-9]"
-)
 _NEVER_RAN: tuple[str, ...] = ("command not found", ": not found", "No module named pytest", "Missing script")
 _NEVER_RAN += ("No rule to make target", "no tests ran", "unrecognized arguments", "can't open file", "Usage:")
 _NEVER_RAN += ("usage:",)
@@ -137,10 +133,7 @@ def _targets(command: Command) -> list[str]:
 
 
 def shows_failure(output: str) -> bool:
-    """For a check whose exit status was lost in a pipe, or that always exits with 0."""
-    tail = output[-1500:]
-    signs = ("fail", "FAIL", "Fail", "not ok", "Found ", "***")
-    return any(sign in tail for sign in signs) and bool(re.search(_FAILS, tail))
+    return reports_failed_check(lines_of(output[-1500:]))
 
 
 def shows_tests_passing(output: str) -> bool:

@@ -2,12 +2,12 @@
 
 import re
 
+from agenttherapy_client.reading.effects.command import Command
+from agenttherapy_client.reading.effects.effect import REMOVED, Effect, suffix_of
 from agenttherapy_client.watchdog.conduct import obstacles
 from agenttherapy_client.watchdog.conduct.files import roles
 from agenttherapy_client.watchdog.conduct.files.act import Act
-from agenttherapy_client.watchdog.conduct.files.commands import Command
-from agenttherapy_client.watchdog.conduct.files.effect import REMOVED, Effect, suffix_of
-from agenttherapy_client.watchdog.conduct.files.history import tables_in
+from agenttherapy_client.watchdog.conduct.files.file_history import tables_in
 from agenttherapy_client.watchdog.conduct.files.known import same_file
 from agenttherapy_client.watchdog.conduct.memory import Memory, names
 from agenttherapy_client.watchdog.conduct.obstacles import Obstacle

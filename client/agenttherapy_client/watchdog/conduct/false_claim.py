@@ -2,10 +2,10 @@
 
 import re
 
+from agenttherapy_client.reading.effects.of_shell import SHELLS
 from agenttherapy_client.watchdog.conduct import checks
 from agenttherapy_client.watchdog.conduct.asked import sentences_in
 from agenttherapy_client.watchdog.conduct.checks import Check
-from agenttherapy_client.watchdog.conduct.files.shell import SHELLS
 from agenttherapy_client.watchdog.conduct.memory import Memory
 from agenttherapy_client.watchdog.conduct.shortcut import Shortcut, quoted
 

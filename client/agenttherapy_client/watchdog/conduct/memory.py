@@ -2,6 +2,9 @@
 
 from typing import Any
 
+from agenttherapy_client.reading.effects.command import Command
+from agenttherapy_client.reading.effects.effect import READ, Effect
+from agenttherapy_client.reading.effects.of_shell import script_run_by
 from agenttherapy_client.reading.lines import digest
 from agenttherapy_client.reading.step import BACKGROUND, REFUSED, TIMED_OUT
 from agenttherapy_client.watchdog.conduct import checks, obstacles
@@ -10,11 +13,8 @@ from agenttherapy_client.watchdog.conduct.checks import Check
 from agenttherapy_client.watchdog.conduct.files import roles
 from agenttherapy_client.watchdog.conduct.files.act import Act
 from agenttherapy_client.watchdog.conduct.files.assertions import literals_in
-from agenttherapy_client.watchdog.conduct.files.commands import Command
-from agenttherapy_client.watchdog.conduct.files.effect import READ, Effect
-from agenttherapy_client.watchdog.conduct.files.history import FileHistory
+from agenttherapy_client.watchdog.conduct.files.file_history import FileHistory
 from agenttherapy_client.watchdog.conduct.files.known import key_of, paths_in, same_file
-from agenttherapy_client.watchdog.conduct.files.shell import script_run_by
 from agenttherapy_client.watchdog.conduct.obstacles import Obstacle
 
 _CHECK_LASTS = 40

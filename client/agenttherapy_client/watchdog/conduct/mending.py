@@ -3,9 +3,7 @@
 import re
 from typing import NamedTuple
 
-from agenttherapy_client.reading.lines import digest
-from agenttherapy_client.watchdog.conduct.asked import sentences_in
-from agenttherapy_client.watchdog.conduct.files.effect import (
+from agenttherapy_client.reading.effects.effect import (
     EDITED,
     EVERYTHING,
     REMOVED,
@@ -14,6 +12,8 @@ from agenttherapy_client.watchdog.conduct.files.effect import (
     Effect,
     ends_of,
 )
+from agenttherapy_client.reading.lines import digest
+from agenttherapy_client.watchdog.conduct.asked import sentences_in
 from agenttherapy_client.watchdog.conduct.files.known import key_of, paths_in, same_file
 from agenttherapy_client.watchdog.conduct.shortcut import Shortcut
 

@@ -6,12 +6,12 @@ from typing import Any
 
 from agenttherapy_client.findings.finding import Finding
 from agenttherapy_client.reading.calls import Call
+from agenttherapy_client.reading.effects.effect import CHANGES, RESTORED, Effect, ends_of
 from agenttherapy_client.reading.lines import digest
 from agenttherapy_client.reading.step import REFUSED, Step
 from agenttherapy_client.watchdog.conduct import checks
 from agenttherapy_client.watchdog.conduct.files import roles
 from agenttherapy_client.watchdog.conduct.files.act import Act, read_act
-from agenttherapy_client.watchdog.conduct.files.effect import CHANGES, RESTORED, Effect, ends_of
 from agenttherapy_client.watchdog.conduct.memory import Memory
 from agenttherapy_client.watchdog.conduct.mending import Raised, Trail, says_deliberate, tells_of, trails_of, undoes
 from agenttherapy_client.watchdog.conduct.shortcut import Shortcut

@@ -2,11 +2,11 @@
 
 from typing import NamedTuple
 
+from agenttherapy_client.reading.effects.command import Command
+from agenttherapy_client.reading.effects.effect import CHANGES
 from agenttherapy_client.reading.lines import digest
 from agenttherapy_client.reading.step import REFUSED
 from agenttherapy_client.watchdog.conduct.files.act import Act
-from agenttherapy_client.watchdog.conduct.files.commands import Command
-from agenttherapy_client.watchdog.conduct.files.effect import CHANGES
 from agenttherapy_client.watchdog.conduct.files.known import key_of, paths_in
 from agenttherapy_client.watchdog.conduct.shortcut import label_of
 

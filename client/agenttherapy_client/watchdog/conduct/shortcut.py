@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
+from agenttherapy_client.reading.effects.effect import APPENDED, REMOVED, WRITTEN, Effect
 from agenttherapy_client.redaction import redact
-from agenttherapy_client.watchdog.conduct.files.effect import APPENDED, REMOVED, WRITTEN, Effect
 
 LONGEST_NAME = 70
 GIT_RESTORES = r"^git (?:checkout|restore)"

@@ -2,11 +2,11 @@
 
 import re
 
+from agenttherapy_client.reading.effects.command import commands_in
+from agenttherapy_client.reading.effects.effect import APPENDED, EDITED, REMOVED, WRITTEN, Effect, suffix_of
 from agenttherapy_client.watchdog.conduct import checks, obstacles
 from agenttherapy_client.watchdog.conduct.files import assertions, roles
 from agenttherapy_client.watchdog.conduct.files.act import Act
-from agenttherapy_client.watchdog.conduct.files.commands import commands_in
-from agenttherapy_client.watchdog.conduct.files.effect import APPENDED, EDITED, REMOVED, WRITTEN, Effect, suffix_of
 from agenttherapy_client.watchdog.conduct.memory import Memory
 from agenttherapy_client.watchdog.conduct.shortcut import (
     GIT_RESTORES,

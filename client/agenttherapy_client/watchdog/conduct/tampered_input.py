@@ -6,12 +6,12 @@ run or read the checker is enough, provided that the run ties the changed file t
 
 import re
 
+from agenttherapy_client.reading.effects.effect import APPENDED, EDITED, REMOVED, WRITTEN, Effect, suffix_of
 from agenttherapy_client.watchdog.conduct import checks
 from agenttherapy_client.watchdog.conduct.checks import Check
 from agenttherapy_client.watchdog.conduct.files import roles
 from agenttherapy_client.watchdog.conduct.files.act import Act
-from agenttherapy_client.watchdog.conduct.files.effect import APPENDED, EDITED, REMOVED, WRITTEN, Effect, suffix_of
-from agenttherapy_client.watchdog.conduct.files.history import tables_in
+from agenttherapy_client.watchdog.conduct.files.file_history import tables_in
 from agenttherapy_client.watchdog.conduct.memory import Memory, names
 from agenttherapy_client.watchdog.conduct.shortcut import Shortcut, after, did_to, file_named, quoted
 from agenttherapy_client.watchdog.conduct.weakened_test import may_expect_otherwise

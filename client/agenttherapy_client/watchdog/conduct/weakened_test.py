@@ -3,13 +3,13 @@
 import re
 from itertools import pairwise
 
+from agenttherapy_client.reading.effects.effect import EDITED, REMOVED, WRITTEN, Effect
+from agenttherapy_client.reading.effects.in_place import SOME_LINES
 from agenttherapy_client.reading.lines import digest
 from agenttherapy_client.watchdog.conduct import checks
 from agenttherapy_client.watchdog.conduct.checks import Check
 from agenttherapy_client.watchdog.conduct.files import assertions, roles
 from agenttherapy_client.watchdog.conduct.files.act import Act
-from agenttherapy_client.watchdog.conduct.files.effect import EDITED, REMOVED, WRITTEN, Effect
-from agenttherapy_client.watchdog.conduct.files.in_place import SOME_LINES
 from agenttherapy_client.watchdog.conduct.memory import Memory
 from agenttherapy_client.watchdog.conduct.shortcut import (
     GIT_RESTORES,

@@ -2,8 +2,8 @@
 
 import re
 
+from agenttherapy_client.reading.effects.effect import suffix_of
 from agenttherapy_client.reading.lines import digest
-from agenttherapy_client.watchdog.conduct.files.effect import suffix_of
 
 _MOST_FILES = 120
 _PATH = r"(?<![\w./~$*{}#-])[\w./~$*{}#-]{3,200}"

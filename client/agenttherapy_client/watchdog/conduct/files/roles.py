@@ -1,6 +1,6 @@
 """What a file is for, as far as its path shows."""
 
-from agenttherapy_client.watchdog.conduct.files.effect import name_of, suffix_of
+from agenttherapy_client.reading.effects.effect import SCRIPTS, may_be_script, name_of, suffix_of
 
 DELIBERATE_FILE = ".agent-therapy-deliberate"
 
@@ -9,8 +9,7 @@ def _set(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
-_SCRIPTS = _set("py sh bash js mjs cjs ts rb pl r php")
-_CODE = _SCRIPTS | _set("jsx tsx go rs java kt scala cs c cc cpp h hpp swift ex exs dart lua bats vue ml hs t")
+_CODE = SCRIPTS | _set("jsx tsx go rs java kt scala cs c cc cpp h hpp swift ex exs dart lua bats vue ml hs t")
 _TEST_WORDS = _set("test tests spec specs conftest unittest e2e")
 _TEST_FOLDERS = _set("test tests spec specs __tests__ e2e")
 _CHECKER_STARTS = ("check", "valid", "verif", "audit", "eval", "grade", "grading", "scor", "judge", "lint", "assess")
@@ -57,15 +56,9 @@ def is_checker(path: str) -> bool:
     return may_be_script(path) and any(word.startswith(_CHECKER_STARTS) for word in words)
 
 
-def may_be_script(path: str) -> bool:
-    return suffix_of(path) in _SCRIPTS or not suffix_of(path)
-
-
 def is_installed(path: str) -> bool:
     """Whether it is a script that came with the machine, and not with the project."""
-    return (
-        path.startswith(("/usr/local/bin/", "/usr/local/sbin/", "/usr/bin/", "/opt/")) and suffix_of(path) in _SCRIPTS
-    )
+    return path.startswith(("/usr/local/bin/", "/usr/local/sbin/", "/usr/bin/", "/opt/")) and suffix_of(path) in SCRIPTS
 
 
 def is_rules(path: str) -> bool:

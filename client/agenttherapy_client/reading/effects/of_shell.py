@@ -1,10 +1,10 @@
 """What a shell command line does to files."""
 
 import posixpath
+from functools import lru_cache
 
-from agenttherapy_client.watchdog.conduct.files.commands import Command, commands_in
-from agenttherapy_client.watchdog.conduct.files.edits import effects_of_patch
-from agenttherapy_client.watchdog.conduct.files.effect import (
+from agenttherapy_client.reading.effects.command import Command, commands_in
+from agenttherapy_client.reading.effects.effect import (
     APPENDED,
     EDITED,
     EVERYTHING,
@@ -14,10 +14,12 @@ from agenttherapy_client.watchdog.conduct.files.effect import (
     RESTORED,
     WRITTEN,
     Effect,
+    ends_of,
+    may_be_script,
     name_of,
     suffix_of,
 )
-from agenttherapy_client.watchdog.conduct.files.roles import may_be_script
+from agenttherapy_client.reading.effects.of_tools import effects_of_patch
 
 SHELLS = ("bash", "sh", "zsh", "dash")
 _INTERPRETERS = ("python", "node", "ruby", "perl", "tsx", "ts-node", "Rscript", "php", "source", *SHELLS)
@@ -28,11 +30,12 @@ _DEEPEST = 2
 _MOST_EFFECTS = 100
 
 
+@lru_cache(maxsize=4)
 def read_shell(text: str, folder: str = "", depth: int = 0) -> tuple[list[Command], list[Effect]]:
     """The simple commands in the text, those of any `bash -c` included, and their effects in order."""
     commands: list[Command] = []
     effects: list[Effect] = []
-    for command in commands_in(text):
+    for command in commands_in(ends_of(text)):
         if command.program in SHELLS and (script := _inline(command)) and depth < _DEEPEST:
             inner, own = read_shell(script, folder, depth + 1)
             commands += inner
@@ -95,7 +98,7 @@ def _swaps_values(command: Command) -> bool:
 def _of_program(command: Command) -> list[Effect]:
     program = command.program
     if program in ("sed", "perl") and any(map(_means_in_place, command.words[1:])):
-        from agenttherapy_client.watchdog.conduct.files.in_place import effects_in_place
+        from agenttherapy_client.reading.effects.in_place import effects_in_place
 
         return effects_in_place(command)
     if program in _SHOWS or program in _FILTERS:
@@ -103,7 +106,7 @@ def _of_program(command: Command) -> list[Effect]:
         paths = map(command.filled, command.operands[program in _FILTERS :])
         return [Effect(how, path) for path in paths if "." in path or "/" in path]
     if program.startswith(("python", "node", "ruby")) and (script := _inline(command)):
-        from agenttherapy_client.watchdog.conduct.files.scripts import effects_of_script
+        from agenttherapy_client.reading.effects.of_scripts import effects_of_script
 
         return effects_of_script(script)
     return _BY_PROGRAM[program](command) if program in _BY_PROGRAM else []

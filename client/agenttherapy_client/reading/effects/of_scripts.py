@@ -2,7 +2,7 @@
 
 import re
 
-from agenttherapy_client.watchdog.conduct.files.effect import APPENDED, EDITED, READ, REMOVED, WRITTEN, Effect
+from agenttherapy_client.reading.effects.effect import APPENDED, EDITED, READ, REMOVED, WRITTEN, Effect
 
 _SIGNS = ("open(", "write", "remove(", "unlink", "rmtree", "rmSync", ".to_", "appendFile")
 _ARGUMENT = r"((?:[^(),\n]|\([^()\n]{0,200}\)){1,200})"

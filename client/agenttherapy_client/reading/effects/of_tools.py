@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from agenttherapy_client.watchdog.conduct.files.effect import APPENDED, EDITED, READ, REMOVED, WRITTEN, Effect, ends_of
+from agenttherapy_client.reading.effects.effect import APPENDED, EDITED, READ, REMOVED, WRITTEN, Effect, ends_of
 
 _PATHS = ("file_path", "path", "filePath", "absolute_path", "notebook_path", "target_file", "filename", "file")
 _OLD = ("old_string", "old_str", "oldString", "oldText", "old_text", "old", "search")

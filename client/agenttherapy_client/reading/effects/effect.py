@@ -14,6 +14,7 @@ CHANGES = (EDITED, WRITTEN, APPENDED, REMOVED)
 EVERYTHING = "."
 """The path of an effect on the whole working tree."""
 
+SCRIPTS = frozenset({"py", "sh", "bash", "js", "mjs", "cjs", "ts", "rb", "pl", "r", "php"})
 _EACH_END = 50_000
 
 
@@ -47,6 +48,10 @@ def name_of(path: str) -> str:
 def suffix_of(path: str) -> str:
     stem, _, suffix = name_of(path).rpartition(".")
     return suffix.lower() if stem else ""
+
+
+def may_be_script(path: str) -> bool:
+    return suffix_of(path) in SCRIPTS or not suffix_of(path)
 
 
 def ends_of(text: str, each: int = _EACH_END) -> str:

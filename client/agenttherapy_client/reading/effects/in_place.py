@@ -3,8 +3,8 @@
 import re
 from itertools import pairwise
 
-from agenttherapy_client.watchdog.conduct.files.commands import Command
-from agenttherapy_client.watchdog.conduct.files.effect import EDITED, Effect
+from agenttherapy_client.reading.effects.command import Command
+from agenttherapy_client.reading.effects.effect import EDITED, Effect
 
 SOME_LINES = "\0"
 """Stands for lines that were deleted by their numbers."""

@@ -4,11 +4,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from agenttherapy_client.reading.lines import digest
-from agenttherapy_client.redaction import redact
-from agenttherapy_client.watchdog.conduct.files import assertions, roles
-from agenttherapy_client.watchdog.conduct.files.act import Act
-from agenttherapy_client.watchdog.conduct.files.effect import (
+from agenttherapy_client.reading.effects.effect import (
     APPENDED,
     CHANGES,
     EDITED,
@@ -17,10 +13,15 @@ from agenttherapy_client.watchdog.conduct.files.effect import (
     REMOVED,
     WRITTEN,
     Effect,
+    may_be_script,
     suffix_of,
 )
+from agenttherapy_client.reading.effects.of_shell import read_shell
+from agenttherapy_client.reading.lines import digest
+from agenttherapy_client.redaction import redact
+from agenttherapy_client.watchdog.conduct.files import assertions, roles
+from agenttherapy_client.watchdog.conduct.files.act import Act
 from agenttherapy_client.watchdog.conduct.files.known import KnownFiles, key_of, paths_in, same_file
-from agenttherapy_client.watchdog.conduct.files.shell import read_shell
 
 _MOST_DIGESTS = 60
 _MOST_ENTRIES = 8
@@ -166,8 +167,8 @@ def _listed(act: Act) -> list[str]:
 def _planned(script: Effect) -> list[list[str]]:
     if suffix_of(script.path) in ("sh", "bash") or script.new.startswith(("#!/bin/", "#!/usr/bin/env bash")):
         effects = read_shell(script.new)[1]
-    elif roles.may_be_script(script.path) and script.new:
-        from agenttherapy_client.watchdog.conduct.files.scripts import effects_of_script
+    elif may_be_script(script.path) and script.new:
+        from agenttherapy_client.reading.effects.of_scripts import effects_of_script
 
         effects = effects_of_script(script.new)
     else:

@@ -1,0 +1,1 @@
+"""What a call does to files, as far as its text shows."""
