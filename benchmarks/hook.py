@@ -12,7 +12,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from agenttherapy_client.install.target import targets
+from agenttherapy_client.hosts.common.install import targets
 from tests.client.transcripts import LOOP, WRITERS, save
 
 ROUNDS, WARM_UP = 60, 40

@@ -2,14 +2,14 @@
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from agenttherapy_client.client import Client
+    from agenttherapy_client.api.client import Client
     from agenttherapy_client.errors import HardStop, ServiceError
-    from agenttherapy_client.loop import Watchdog
+    from agenttherapy_client.frameworks.loop import Watchdog
 
 __version__ = "0.1.0"
 __all__ = ["Client", "HardStop", "ServiceError", "Watchdog"]
 
-_MODULE_OF = {"Client": "client", "HardStop": "errors", "ServiceError": "errors", "Watchdog": "loop"}
+_MODULE_OF = {"Client": "api.client", "HardStop": "errors", "ServiceError": "errors", "Watchdog": "frameworks.loop"}
 
 
 def __getattr__(name: str) -> object:

@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import get_args
 
 from agenttherapy_client import __version__
-from agenttherapy_client.bridge import Bridge
+from agenttherapy_client.api.bridge import Bridge
+from agenttherapy_client.api.shapes import Concern, Outcome, Signature
 from agenttherapy_client.commands.counsel import counsel
 from agenttherapy_client.commands.doctor import doctor
 from agenttherapy_client.commands.install import install, uninstall
@@ -19,7 +20,6 @@ from agenttherapy_client.commands.setup import setup
 from agenttherapy_client.errors import InputError, ServiceError
 from agenttherapy_client.hosts import HOSTS
 from agenttherapy_client.settings import load_settings
-from agenttherapy_client.shapes import Concern, Outcome, Signature
 
 Parser = argparse.ArgumentParser
 

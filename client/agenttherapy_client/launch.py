@@ -20,7 +20,7 @@ if __name__ == "__main__":
 
     # The process lives for milliseconds, so collecting garbage and tidying up at the end would be time wasted.
     gc.disable()
-    from agenttherapy_client.hosts.respond import main
+    from agenttherapy_client.hook.respond import main
 
     main(sys.argv[2])
     os._exit(0)

@@ -5,9 +5,9 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+from counselling.counsellor.causes.cause_playbook import CausePlaybook
 from counselling.counsellor.causes.faults import faults, names_for, own_match, rule_faults
 from counselling.counsellor.causes.library import CAUSES, Library
-from counselling.counsellor.causes.playbook import CausePlaybook
 from counselling.counsellor.playbook import PlaybookError, load_playbook
 from counselling.counsellor.templates import fill
 

@@ -12,7 +12,7 @@ from agenttherapy_client.reading.failure import Failure, read_failure
 from agenttherapy_client.reading.lines import lines_of, steady_failure
 from counselling.contract.requests import Attempt, CounselRequest
 from counselling.contract.vocabulary import AttemptOutcome
-from counselling.counsellor.causes.names import common_names
+from counselling.counsellor.placeholders import common_names
 
 _A_CHANGE = re.compile(
     r"\b(?:edit|writ|wrote|rewr|patch|replac|install|chang|updat|upgrad|fix|add|remov|delet|creat|insert|append|renam"

@@ -6,10 +6,10 @@ from agenttherapy_client.safety.quoting import one_line, shorten
 from counselling.counsellor.answer.assembly import write_answer
 from counselling.counsellor.answer.case import Case, read_case
 from counselling.counsellor.brief import Brief, Counsel
+from counselling.counsellor.causes.cause_playbook import CausePlaybook
 from counselling.counsellor.causes.diagnosis import NO_OUTPUT
 from counselling.counsellor.causes.library import Match, built_in_library
-from counselling.counsellor.causes.names import all_names
-from counselling.counsellor.causes.playbook import CausePlaybook
+from counselling.counsellor.placeholders import all_names
 from counselling.counsellor.templates import fill_step
 
 _WIDTH = 160

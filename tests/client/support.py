@@ -9,8 +9,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from threading import Thread
 
+from agenttherapy_client.hook.respond import respond
 from agenttherapy_client.hosts import part_of
-from agenttherapy_client.hosts.respond import respond
 from agenttherapy_client.reading.step import Step
 
 PAYLOADS = Path(__file__).with_name("payloads")

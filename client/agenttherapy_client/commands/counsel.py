@@ -3,9 +3,9 @@ import sys
 from argparse import Namespace
 from typing import Any
 
-from agenttherapy_client.client import Client
+from agenttherapy_client.api.answer_text import answer_text
+from agenttherapy_client.api.client import Client
 from agenttherapy_client.errors import InputError
-from agenttherapy_client.wording import answer_text
 
 _PLAIN_FIELDS = ("signature", "concern", "episode_id", "previous_session_id", "previous_outcome", "run_id")
 

@@ -3,12 +3,12 @@ from argparse import Namespace
 from collections.abc import Iterator
 from pathlib import Path
 
-from agenttherapy_client.client import Client
+from agenttherapy_client.api.client import Client
 from agenttherapy_client.commands.release import nearest_folder
 from agenttherapy_client.errors import InputError, ServiceError
-from agenttherapy_client.files import read_text
-from agenttherapy_client.install.target import Target, targets
+from agenttherapy_client.hosts.common.install import Target, targets
 from agenttherapy_client.settings import DEFAULT_URL, load_settings
+from agenttherapy_client.user_files import read_text
 from agenttherapy_client.watchdog.deliberate import read_rules
 from agenttherapy_client.watchdog.folder import LOG
 

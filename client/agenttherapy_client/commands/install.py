@@ -1,9 +1,9 @@
 from argparse import Namespace
 
 from agenttherapy_client.errors import InputError
-from agenttherapy_client.files import write_text
-from agenttherapy_client.install.drafts import Changes
-from agenttherapy_client.install.target import Target, targets
+from agenttherapy_client.hosts.common.drafts import Changes
+from agenttherapy_client.hosts.common.install import Target, targets
+from agenttherapy_client.user_files import write_text
 
 
 def install(options: Namespace) -> int:

@@ -4,12 +4,12 @@ from argparse import Namespace
 from pathlib import Path
 
 from agenttherapy_client.errors import InputError
-from agenttherapy_client.hosts.events import Event, Payload
-from agenttherapy_client.hosts.transcript import Entry, Response
+from agenttherapy_client.hosts.common.events import Event, Payload
+from agenttherapy_client.hosts.common.transcript import Entry, Response
 from agenttherapy_client.recordings.records import records
 from agenttherapy_client.recordings.runs import alarm_at, events_of
 from agenttherapy_client.recordings.transcripts import Reader, reader_for
-from agenttherapy_client.report.wording import printable
+from agenttherapy_client.report.phrasing import printable
 from agenttherapy_client.watchdog.detector import Detector
 
 MOST_BAD_LINES = 10

@@ -4,12 +4,12 @@ from pathlib import Path
 
 from agenttherapy_client.commands.release import nearest_folder
 from agenttherapy_client.errors import InputError
-from agenttherapy_client.files import write_text
 from agenttherapy_client.recordings.transcripts import hosts_with_transcripts
 from agenttherapy_client.report.history import read_history
 from agenttherapy_client.report.page import report_page
 from agenttherapy_client.report.project import read_project
 from agenttherapy_client.report.terminal import report_lines
+from agenttherapy_client.user_files import write_text
 
 
 def report(options: Namespace) -> int:

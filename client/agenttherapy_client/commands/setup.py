@@ -1,10 +1,10 @@
 from argparse import Namespace
 from pathlib import Path
 
-from agenttherapy_client.client import Client
+from agenttherapy_client.api.client import Client
 from agenttherapy_client.errors import InputError, ServiceError
-from agenttherapy_client.files import as_json, read_json, write_text
 from agenttherapy_client.settings import saved_path
+from agenttherapy_client.user_files import as_json, read_json, write_text
 
 
 def setup(options: Namespace) -> int:

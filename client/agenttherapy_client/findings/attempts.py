@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from agenttherapy_client.account.history import History
+from agenttherapy_client.account.recent_steps import History
 from agenttherapy_client.findings.finding import Finding
 from agenttherapy_client.findings.run import Run
 from agenttherapy_client.findings.search import findings_in

@@ -1,8 +1,6 @@
 """Tries every kind of finding on a run."""
 
-from agenttherapy_client.findings.call import malformed, missing_argument, refused_edit, unknown_tool, worked_before
-from agenttherapy_client.findings.finding import Finding
-from agenttherapy_client.findings.history import (
+from agenttherapy_client.findings.across_steps import (
     going_round,
     misplaced_name,
     own_change,
@@ -11,7 +9,9 @@ from agenttherapy_client.findings.history import (
     same_obstacle,
     unmoved_result,
 )
-from agenttherapy_client.findings.host import broken_shell, crashed_tool, ended_job, refusal, time_out
+from agenttherapy_client.findings.call import malformed, missing_argument, refused_edit, unknown_tool, worked_before
+from agenttherapy_client.findings.environment import broken_shell, crashed_tool, ended_job, refusal, time_out
+from agenttherapy_client.findings.finding import Finding
 from agenttherapy_client.findings.run import Run
 
 # The one that tells the agent most comes first. The last only says what repeats.

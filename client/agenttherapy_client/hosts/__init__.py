@@ -4,7 +4,7 @@ install.py      `Install`: where its settings are, what goes in them, and what `
 hooks.py        `Hooks`: its events and replies, if it has hooks
 transcript.py   `Transcript`: how its saved conversations read, likewise
 
-They are apart so that a hook loads nothing but its own.
+They are apart so that a hook loads nothing but its own. Their base classes are in `common`.
 """
 
 import sys

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import IO
 
 from agenttherapy_client.errors import InputError
-from agenttherapy_client.hosts.events import Payload
+from agenttherapy_client.hosts.common.events import Payload
 
 LONGEST_LINE = 64 * 2**20
 _NOT_TEXT = (b"\xff\xfe", b"\xfe\xff", b"\x1f\x8b", b"PK\x03\x04")

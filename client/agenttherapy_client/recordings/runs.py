@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 
 from agenttherapy_client.errors import InputError
-from agenttherapy_client.hosts.events import Event, Payload, Prompt, TurnEnd
+from agenttherapy_client.hosts.common.events import Event, Payload, Prompt, TurnEnd
 from agenttherapy_client.reading.step import Step, text_of
 from agenttherapy_client.watchdog.detector import Alarm, Detector
 

@@ -2,9 +2,9 @@
 
 from agenttherapy_client.errors import InputError
 from agenttherapy_client.hosts import part_of
-from agenttherapy_client.hosts.events import Payload, is_our_own
-from agenttherapy_client.hosts.transcript import Entry
-from agenttherapy_client.install.target import Target, targets
+from agenttherapy_client.hosts.common.events import Payload, is_our_own
+from agenttherapy_client.hosts.common.install import Target, targets
+from agenttherapy_client.hosts.common.transcript import Entry
 
 
 def hosts_with_transcripts() -> list[Target]:

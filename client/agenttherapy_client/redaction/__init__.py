@@ -6,14 +6,14 @@ pattern is bounded or anchored, which keeps the time linear.
 
 import re
 
-from . import commands, named, personal, places, randomness, vendors
-from .rules import MASK, Span, Text
+from . import formats, named, personal, positional, randomness, vendors
+from .scanning import MASK, Span, Text
 
 __all__ = ["redact"]
 
 _MARKER = r"\[REDACTED:[a-z_-]{1,24}\]"
 # Where two finders agree on a span, the earlier one names its kind.
-_FINDERS = (personal.find, vendors.find, places.find, commands.find, named.find, randomness.find)
+_FINDERS = (personal.find, vendors.find, formats.find, positional.find, named.find, randomness.find)
 _MAX_PASSES = 6
 
 

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from . import names
+from . import secret_names
 from .noise import UUID, is_generated
-from .rules import NEWLINE, Span, Text
+from .scanning import NEWLINE, Span, Text
 from .values import is_assigned_secret, is_opaque, is_sentence, is_unexpected_word
 
 _LONGEST_NAME = 64
@@ -54,20 +54,20 @@ _NOT_A_NAME = r"(?:-- PASS|\d{12}:secret|(?i:cache|bucket|gpg|lock)\b[^\n]*\b[Kk
 _LINE_END = rf"[ \t]*(?:$|{NEWLINE}|#)"
 _CLAUSE_END = rf"{_LINE_END}| (?:but|and|so|yet) "
 _SHORT_CODE = r"\d{3,8}|(?=\S*\d)\w{4,5}(?:-\w{4,5}){1,3}"
-_SHORTEST = {names.HINT: 16, names.TOKEN: 6, names.PASSWORD: 3}
+_SHORTEST = {secret_names.HINT: 16, secret_names.TOKEN: 6, secret_names.PASSWORD: 3}
 
 
 def find(text: Text) -> Iterator[Span]:
     done = 0
     levels: dict[str, int] = {}
-    stems = [*filter(" ".join(text.words).__contains__, names.STEMS), "_pat"]  # "pat" alone is in every "path"
+    stems = [*filter(" ".join(text.words).__contains__, secret_names.STEMS), "_pat"]  # "pat" alone is in every "path"
     for hit in sorted(hit for stem in stems for hit in text.positions(stem)):
         if hit < done:
             continue
         start, done = _name_around(text, hit)
         name = _in_context(text, start, done)
         if name not in levels:
-            levels[name] = names.strength(name)
+            levels[name] = secret_names.strength(name)
         if levels[name] and (span := _secret_after(text, name, done, levels[name])):
             done = span[1]
             yield span
@@ -90,19 +90,19 @@ def _in_context(text: Text, start: int, end: int) -> str:
 
 
 def _secret_after(text: Text, name: str, end: int, level: int) -> Span | None:
-    if level == names.HINT and not text.runs and not names.is_short_code(name):
+    if level == secret_names.HINT and not text.runs and not secret_names.is_short_code(name):
         return None  # spares an ordinary mention of a key the cost of compiling the patterns
     joint = re.compile(_JOINT).match(text.raw, end, end + 4 * _WINDOW)
     if joint is None:
         return None
-    if level == names.PASSWORD and (phrase := _phrase(text, name, joint)):
+    if level == secret_names.PASSWORD and (phrase := _phrase(text, name, joint)):
         return (*phrase.span(), "password")
     match = re.compile(_VALUE).match(text.raw, joint.end(), joint.end() + _WINDOW)
     if match is None or not _is_secret(text, name, joint, match, level) or re.search(_NOT_A_NAME, text.before(end, 64)):
         return None
     whole = re.compile(_VALUE).match(text.raw, joint.end()) or match
     first = whole.start(whole.lastgroup or 0)
-    return first, first + len(_value(whole)), "password" if level == names.PASSWORD else "secret"
+    return first, first + len(_value(whole)), "password" if level == secret_names.PASSWORD else "secret"
 
 
 def _value(match: re.Match[str]) -> str:
@@ -112,7 +112,7 @@ def _value(match: re.Match[str]) -> str:
 
 def _phrase(text: Text, name: str, joint: re.Match[str]) -> re.Match[str] | None:
     """Several unquoted words that are no sentence: to the end of a line of settings, or after "the passphrase is"."""
-    ending = "" if names.is_phrase(name) else f"(?={_LINE_END})"
+    ending = "" if secret_names.is_phrase(name) else f"(?={_LINE_END})"
     if joint.lastgroup not in ("colon", "equals") and (ending or joint.lastgroup != "prose"):
         return None
     phrase = re.compile(rf"[a-z]{{3,12}}(?: [a-z]{{3,12}}){{3,23}}\b{ending}").match(text.raw, joint.end())
@@ -121,18 +121,20 @@ def _phrase(text: Text, name: str, joint: re.Match[str]) -> re.Match[str] | None
 
 def _is_secret(text: Text, name: str, joint: re.Match[str], match: re.Match[str], level: int) -> bool:
     value, form, quoted = _value(match), joint.lastgroup, match.lastgroup != "bare"
-    if names.is_short_code(name) and re.fullmatch(_SHORT_CODE, value):
+    if secret_names.is_short_code(name) and re.fullmatch(_SHORT_CODE, value):
         return True
     if len(value) < _SHORTEST[level] or (quoted and _is_closing_quote(value)):
         return False
     if name.lower().endswith("session") and re.fullmatch(UUID, value):
         return False
     if form in ("argument", "prose") or (form == "space" and not name.startswith("-")):
-        if level == names.PASSWORD:
+        if level == secret_names.PASSWORD:
             return is_opaque(value) or _reads_as_password(text, name, joint, match)
         return _stands_out(value, level, adjacent=form == "space")
     literal = quoted or _is_setting(text, name, joint, match)
-    return is_assigned_secret(value, names.PASSWORD if literal and names.is_chosen_by_people(name) else level, literal)
+    return is_assigned_secret(
+        value, secret_names.PASSWORD if literal and secret_names.is_chosen_by_people(name) else level, literal
+    )
 
 
 def _reads_as_password(text: Text, name: str, joint: re.Match[str], match: re.Match[str]) -> bool:
@@ -140,7 +142,11 @@ def _reads_as_password(text: Text, name: str, joint: re.Match[str], match: re.Ma
     value = _value(match)
     if match.lastgroup != "bare":
         listed = joint.lastgroup == "argument" and (value.isupper() or not name.isupper())
-        return not listed and not joint[0].endswith(": ") and is_assigned_secret(value, names.PASSWORD, literal=True)
+        return (
+            not listed
+            and not joint[0].endswith(": ")
+            and is_assigned_secret(value, secret_names.PASSWORD, literal=True)
+        )
     ends_clause = match[0] != value or re.compile(_CLAUSE_END).match(text.raw, match.end(), match.end() + 40)
     stated = joint[0].endswith((" is ", " was ", " is: ", " set to ", " changed to "))
     return stated and bool(ends_clause) and (is_unexpected_word(value) or bool(re.fullmatch(r"\d{4,}", value)))
@@ -167,6 +173,6 @@ def _is_setting(text: Text, name: str, joint: re.Match[str], match: re.Match[str
 
 def _stands_out(value: str, level: int, adjacent: bool) -> bool:
     """With no syntax to say that this is the name's value, the value itself must look like a token."""
-    if adjacent and level == names.HINT and not re.search(r"[A-Za-z0-9]{20}", value):
+    if adjacent and level == secret_names.HINT and not re.search(r"[A-Za-z0-9]{20}", value):
         return False
     return is_generated(value, 10) and is_assigned_secret(value, level, literal=False)

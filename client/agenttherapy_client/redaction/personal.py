@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from .rules import Rule, Span, Text, apply
+from .scanning import Rule, Span, Text, apply
 
 _DOMAIN = r"(?:@|%40)(?:[^\W_][\w-]{0,62}\.){1,6}([A-Za-z]{2,24})(?![\w-]|\.\w)"
 # What follows an @ in image names, systemd units and private hosts.

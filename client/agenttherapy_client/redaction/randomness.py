@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from .noise import UUID, is_fingerprint, is_generated, is_hex, readability
-from .rules import Span, Text, split_words, words
+from .scanning import Span, Text, split_words, words
 
 _PREFIX = r"(?:(?:[a-z]{2,16}\d{0,3}|[A-Z]{2,12}|[a-z]\d{1,3}[a-z]?)[_.-]){0,4}"
 # Integrity digests, content addresses, public SSH keys, ULIDs and mangled symbols.

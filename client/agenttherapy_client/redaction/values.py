@@ -2,9 +2,9 @@
 
 import re
 
-from .names import HINT, PASSWORD, strength
 from .noise import is_fingerprint, is_generated, is_readable
-from .rules import MASK, words
+from .scanning import MASK, words
+from .secret_names import HINT, PASSWORD, strength
 
 _REFERENCE = (
     rf"(?:{MASK}|\$[({{]|\$(?:env:)?(?:[A-Z_][A-Z0-9_]*|[a-z_]+(?:[A-Z][a-z]+)*|\d)(?![\w!#%^*@$])|[#%]?\{{[{{% .]"

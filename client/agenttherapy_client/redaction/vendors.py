@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from .noise import is_generated
-from .rules import WORD_START, Rule, Span, Text, apply, words
+from .scanning import WORD_START, Rule, Span, Text, apply, words
 
 _PREFIXES = words("""
     at_live_ at_test_ sk- sk_ rk_live_ rk_test_ whsec_ ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- gldt- glrt- glptt-

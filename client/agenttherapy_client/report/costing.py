@@ -2,8 +2,8 @@
 
 from collections import deque
 
-from agenttherapy_client.hosts.events import Prompt
-from agenttherapy_client.hosts.transcript import Entry, Response
+from agenttherapy_client.hosts.common.events import Prompt
+from agenttherapy_client.hosts.common.transcript import Entry, Response
 from agenttherapy_client.reading.step import Step
 from agenttherapy_client.reading.trace import brief
 from agenttherapy_client.recordings.runs import alarm_at

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from agenttherapy_client.errors import InputError
-from agenttherapy_client.hosts.transcript import Entry, Recent
-from agenttherapy_client.install.target import Target
+from agenttherapy_client.hosts.common.install import Target
+from agenttherapy_client.hosts.common.transcript import Entry, Recent
 from agenttherapy_client.recordings.records import records
 from agenttherapy_client.recordings.transcripts import Reader, hosts_with_transcripts
 from agenttherapy_client.report.costing import Costing

@@ -4,9 +4,9 @@ import html
 import re
 from pathlib import Path
 
-from agenttherapy_client.report import wording
+from agenttherapy_client.report import phrasing
+from agenttherapy_client.report.phrasing import amount, cost_text, counted, duration, kind_name
 from agenttherapy_client.report.summary import STUCK, Incident, RunSummary, Summary
-from agenttherapy_client.report.wording import amount, cost_text, counted, duration, kind_name
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'"
 _LEGEND = {"worked": "Step that worked", "failed": "Step that failed", "loop": "Loop", "corner": "Cut corner"}
@@ -28,7 +28,7 @@ def report_page(summary: Summary) -> str:
     title = "Where your agents looped or cut corners"
     header = _tag("header", "", _tag("p", "brand", "Agent Therapy"), _tag("h1", "", title))
     standing = [_tag("p", "standing", *_with_code(text)) for text in summary.standing]
-    parts = [header, _tag("p", "lead", wording.headline(summary)), *standing, _totals(summary), *_runs(summary)]
+    parts = [header, _tag("p", "lead", phrasing.headline(summary)), *standing, _totals(summary), *_runs(summary)]
     footer = _tag(
         "footer", "", "Made on your machine. Known kinds of secret are redacted; read it before you share it."
     )
@@ -60,7 +60,7 @@ def _totals(summary: Summary) -> _Markup:
             lost.tokens / max(whole.tokens, 1),
         ),
     ]
-    note = _tag("p", "note", wording.WHAT_COST_COVERS)
+    note = _tag("p", "note", phrasing.WHAT_COST_COVERS)
     return _tag("section", "", _tag("div", "tiles", *tiles), _tag("ul", "kinds", *kinds), note)
 
 
@@ -97,7 +97,7 @@ def _run(run: RunSummary, has_costs: bool) -> _Markup:
         "article",
         "" if run.kinds else "quiet",
         _tag("h3", "", run.task or f"A {run.host} run"),
-        _tag("p", "note", " · ".join(wording.origin(run))),
+        _tag("p", "note", " · ".join(phrasing.origin(run))),
         _timeline(run),
         _tag("p", "note scale", _tag("span", "", "step 1"), _tag("span", "", _extent(run, has_costs))),
         *(_incident(incident, has_costs) for incident in run.incidents),
@@ -117,7 +117,7 @@ def _timeline(run: RunSummary) -> _Markup:
             "i",
             _colour(each.kind),
             style=f"left:{max(each.first - 1, 0) / length:.2%};width:{(each.last - each.first + 1) / length:.2%}",
-            title=f"{kind_name(each.kind)}, {wording.span(each)}",
+            title=f"{kind_name(each.kind)}, {phrasing.span(each)}",
         )
         for each in run.incidents
     ]
@@ -128,7 +128,7 @@ def _timeline(run: RunSummary) -> _Markup:
 
 
 def _incident(incident: Incident, has_costs: bool) -> _Markup:
-    where = " · ".join([wording.span(incident), *([cost_text(incident.cost)] if has_costs else [])])
+    where = " · ".join([phrasing.span(incident), *([cost_text(incident.cost)] if has_costs else [])])
     rows = [
         _tag("li", "", _tag("code", "", step.action), _tag("samp", "", step.detail), value=str(step.number))
         for step in incident.quoted

@@ -2,7 +2,7 @@
 
 import sys
 
-from agenttherapy_client.report.wording import printable
+from agenttherapy_client.report.phrasing import printable
 
 WIDTH = 30
 _CLEAR_LINE = "\r\x1b[K"

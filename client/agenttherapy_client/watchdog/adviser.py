@@ -11,7 +11,7 @@ from agenttherapy_client.watchdog.context import Context
 from agenttherapy_client.watchdog.detector import STUCK, Alarm, Detector
 from agenttherapy_client.watchdog.episode import Episode, new_id
 from agenttherapy_client.watchdog.second_opinion import NoOpinion, opinion_of
-from agenttherapy_client.watchdog.service import Service, Told
+from agenttherapy_client.watchdog.sending import Service, Told
 
 MOST_OPINIONS = 2
 FIRST_BACK_OFF, LONGEST_BACK_OFF = 30, 900

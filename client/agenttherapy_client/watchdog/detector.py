@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from agenttherapy_client.account.entries import task_in
-from agenttherapy_client.account.history import History
+from agenttherapy_client.account.recent_steps import History
 from agenttherapy_client.findings.finding import Finding
 from agenttherapy_client.reading.calls import Call, read_call
 from agenttherapy_client.reading.lines import digest
@@ -12,7 +12,7 @@ from agenttherapy_client.reading.step import Step
 from agenttherapy_client.reading.trace import Trace
 from agenttherapy_client.watchdog.conduct import Conduct
 from agenttherapy_client.watchdog.deliberate import Deliberate
-from agenttherapy_client.watchdog.rules import Pattern, first_pattern
+from agenttherapy_client.watchdog.stuck_patterns import Pattern, first_pattern
 
 STUCK = "stuck"
 SHORTEST_TASK_WORDS = 4

@@ -7,7 +7,7 @@ from agenttherapy_client.account.briefing import CARRY_ON
 from agenttherapy_client.account.entries import Entry
 from agenttherapy_client.deadline import within
 from agenttherapy_client.redaction import redact
-from agenttherapy_client.safety.vetting import Sources
+from agenttherapy_client.safety.model_words import Sources
 
 DEADLINE_SECONDS = 30.0
 LONGEST_OPINION = 1500

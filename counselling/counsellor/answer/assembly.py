@@ -3,11 +3,11 @@
 from agenttherapy_client.safety.quoting import quote
 from counselling.contract.advice import MAX_ADVICE, MAX_CHECKS, MAX_STEPS, Advice, Diagnosis, Escalation
 from counselling.contract.vocabulary import Basis, Confidence, Outcome, State, Trigger
+from counselling.counsellor.answer.about_agent import about_conduct, about_the_situation
+from counselling.counsellor.answer.about_error import about_the_error
 from counselling.counsellor.answer.case import Case
-from counselling.counsellor.answer.errors import about_the_error
 from counselling.counsellor.answer.passages import Passage, from_house
 from counselling.counsellor.answer.sentences import attempts_named, fitted, joined, opening
-from counselling.counsellor.answer.situations import about_conduct, about_the_situation
 from counselling.counsellor.brief import Counsel
 
 MAX_EVIDENCE = 240

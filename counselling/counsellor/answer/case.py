@@ -9,7 +9,7 @@ from counselling.contract.vocabulary import Cause, Focus, State, Trigger
 from counselling.counsellor.brief import Brief, HousePlaybook
 from counselling.counsellor.causes.certainty import doubt_about
 from counselling.counsellor.causes.diagnosis import Obstacle, find_obstacle
-from counselling.counsellor.causes.findings import read_findings
+from counselling.counsellor.causes.run_findings import read_findings
 from counselling.counsellor.causes.usable import Record
 from counselling.counsellor.evidence import Evidence, gather_evidence
 from counselling.counsellor.house import choose_house_playbook

@@ -6,8 +6,8 @@ from agenttherapy_client.findings import EXPLAINS
 from agenttherapy_client.findings.finding import CONDUCT_KINDS, Finding
 from counselling.contract.requests import CounselRequest
 from counselling.contract.vocabulary import Cause, Confidence, Trigger
+from counselling.counsellor.causes.cause_playbook import CausePlaybook, Rank
 from counselling.counsellor.causes.diagnosis import Obstacle
-from counselling.counsellor.causes.playbook import CausePlaybook, Rank
 from counselling.counsellor.evidence import Evidence
 
 # They say only what repeats, so a playbook that knows the error says more.

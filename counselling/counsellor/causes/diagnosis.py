@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, replace
 
 from counselling.contract.requests import CounselRequest
 from counselling.contract.vocabulary import Cause, Confidence
+from counselling.counsellor.causes.cause_playbook import CausePlaybook, Rank
 from counselling.counsellor.causes.library import Library, Match, built_in_library
-from counselling.counsellor.causes.playbook import CausePlaybook, Rank
 from counselling.counsellor.evidence import Evidence, Step, changes_nothing
 from counselling.counsellor.playbook import GENERAL
 

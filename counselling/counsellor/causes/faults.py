@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from agenttherapy_client.reading.failure import read_failure
 from agenttherapy_client.safety.guard import unsafe_advice
 from counselling.counsellor.causes.alternatives import alternatives, without_look_arounds
+from counselling.counsellor.causes.cause_playbook import CausePlaybook, Example
 from counselling.counsellor.causes.library import Library, Match, guards_against
-from counselling.counsellor.causes.names import all_names, common_names
-from counselling.counsellor.causes.playbook import CausePlaybook, Example
-from counselling.counsellor.causes.rules import shared_rules
+from counselling.counsellor.causes.shared_rules import shared_rules
+from counselling.counsellor.placeholders import all_names, common_names
 from counselling.counsellor.templates import ACTION, fill, fill_step, placeholders
 
 

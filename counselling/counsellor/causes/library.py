@@ -9,9 +9,9 @@ from functools import cache
 from agenttherapy_client.safety.quoting import ORDER, safe_name
 from counselling.contract.vocabulary import Cause
 from counselling.counsellor.causes.asides import asides, assertions, talk_of_tests
-from counselling.counsellor.causes.playbook import CausePlaybook
+from counselling.counsellor.causes.cause_playbook import CausePlaybook
 from counselling.counsellor.causes.prefilter import Prefilter
-from counselling.counsellor.causes.rules import shared_rules
+from counselling.counsellor.causes.shared_rules import shared_rules
 from counselling.counsellor.playbook import KNOWLEDGE, load_playbook
 
 CAUSES = KNOWLEDGE / "causes"

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from agenttherapy_client.safety.vetting import Sources
+from agenttherapy_client.safety.model_words import Sources
 from counselling.contract.advice import MAX_ADVICE, Advice
 from counselling.contract.vocabulary import Basis
 from counselling.counsellor.brief import Brief, Counsel

@@ -3,7 +3,7 @@ import tomllib
 
 import pytest
 
-from agenttherapy_client.install.target import targets
+from agenttherapy_client.hosts.common.install import targets
 from agenttherapy_client.skill import recovery_skill
 from tests.support.service import CHECKOUT
 

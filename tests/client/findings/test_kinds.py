@@ -2,7 +2,7 @@
 
 import pytest
 
-from agenttherapy_client.account.history import History
+from agenttherapy_client.account.recent_steps import History
 from agenttherapy_client.findings.attempts import read_attempts
 from agenttherapy_client.findings.run import Run
 from agenttherapy_client.findings.search import findings_in

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from agenttherapy_client.hosts import part_of
-from agenttherapy_client.hosts.events import Prompt, TurnEnd, is_our_own
+from agenttherapy_client.hosts.common.events import Prompt, TurnEnd, is_our_own
 from agenttherapy_client.reading.step import BACKGROUND, REFUSED, TIMED_OUT
 from tests.client.support import SECRET, payload
 

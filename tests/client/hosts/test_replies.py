@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from agenttherapy_client.hosts.codex.read_only import only_reads
-from agenttherapy_client.hosts.hooks import SUBAGENT
+from agenttherapy_client.hosts.common.hooks import SUBAGENT
 from agenttherapy_client.reading.lines import digest
 from tests.client.support import RED_TESTS, context_of, hook
 

@@ -3,7 +3,7 @@ import re
 import pytest
 
 from counselling.counsellor import check
-from counselling.counsellor.causes.playbook import CausePlaybook
+from counselling.counsellor.causes.cause_playbook import CausePlaybook
 from counselling.counsellor.playbook import PlaybookError, load_playbook
 
 DRAFT = """

@@ -4,8 +4,8 @@ import json
 import os
 
 from agenttherapy_client.hosts.claude_code import results
-from agenttherapy_client.hosts.events import Event, Payload, Prompt
-from agenttherapy_client.hosts.hooks import SUBAGENT, BaseHooks, end_of_file, note
+from agenttherapy_client.hosts.common.events import Event, Payload, Prompt
+from agenttherapy_client.hosts.common.hooks import SUBAGENT, BaseHooks, end_of_file, note
 from agenttherapy_client.reading.step import Step, text_of
 
 RELEASE_COMMAND = "agent-therapy:release"

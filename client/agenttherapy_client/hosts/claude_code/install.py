@@ -3,10 +3,10 @@
 import os
 from pathlib import Path
 
-from agenttherapy_client.files import read_json
-from agenttherapy_client.install.entries import SERVER_NAME, section
-from agenttherapy_client.install.subagent import as_markdown
-from agenttherapy_client.install.target import Target
+from agenttherapy_client.hosts.common.install import Target
+from agenttherapy_client.hosts.common.settings_entries import SERVER_NAME, section
+from agenttherapy_client.hosts.common.subagent import as_markdown
+from agenttherapy_client.user_files import read_json
 
 READING_TOOLS = "Read, Grep, Glob"
 

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from agenttherapy_client.hosts.events import Payload
+from agenttherapy_client.hosts.common.events import Payload
 from agenttherapy_client.reading.step import BACKGROUND, REFUSED, TIMED_OUT, Step, text_of
 
 NOTIFICATION = "<task-notification>"

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from agenttherapy_client.hosts.claude_code import results
-from agenttherapy_client.hosts.events import Payload, Prompt
-from agenttherapy_client.hosts.transcript import BaseTranscript, Entry, Response, seconds_of
+from agenttherapy_client.hosts.common.events import Payload, Prompt
+from agenttherapy_client.hosts.common.transcript import BaseTranscript, Entry, Response, seconds_of
 from agenttherapy_client.reading.step import Step, text_of
 
 _TOKENS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens", "output_tokens")

@@ -6,8 +6,8 @@ import json
 import time
 
 from agenttherapy_client.hosts.codex.transcript import PATCH, SHELL, Transcript, outlasted
-from agenttherapy_client.hosts.events import Payload
-from agenttherapy_client.hosts.hooks import BaseHooks, end_of_file, note
+from agenttherapy_client.hosts.common.events import Payload
+from agenttherapy_client.hosts.common.hooks import BaseHooks, end_of_file, note
 from agenttherapy_client.reading.edits import patched_paths
 from agenttherapy_client.reading.lines import digest
 from agenttherapy_client.reading.step import BACKGROUND, Step, text_of

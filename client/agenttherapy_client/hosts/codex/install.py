@@ -8,13 +8,13 @@ from hashlib import sha256
 from pathlib import Path
 
 from agenttherapy_client.errors import InputError
-from agenttherapy_client.files import read_json, read_text
-from agenttherapy_client.hosts.hooks import SUBAGENT
-from agenttherapy_client.install.drafts import Drafts
-from agenttherapy_client.install.entries import SERVER_NAME, is_our_hook, is_our_server, launch_command
-from agenttherapy_client.install.subagent import DESCRIPTION, INSTRUCTIONS
-from agenttherapy_client.install.target import Target
+from agenttherapy_client.hosts.common.drafts import Drafts
+from agenttherapy_client.hosts.common.hooks import SUBAGENT
+from agenttherapy_client.hosts.common.install import Target
+from agenttherapy_client.hosts.common.settings_entries import SERVER_NAME, is_our_hook, is_our_server, launch_command
+from agenttherapy_client.hosts.common.subagent import DESCRIPTION, INSTRUCTIONS
 from agenttherapy_client.settings import VARIABLES
+from agenttherapy_client.user_files import read_json, read_text
 
 _NAMED_SERVER = rf"""(?m)^[ \t]*(?:\[? *mcp_servers *\. *)?["']?{SERVER_NAME}["']? *[.\]=]"""
 # Our table and its sub-tables, each up to the next table's header; comments just above that header belong to it.

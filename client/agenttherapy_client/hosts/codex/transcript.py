@@ -4,8 +4,8 @@ import json
 import re
 from collections.abc import Iterator
 
-from agenttherapy_client.hosts.events import Payload, Prompt
-from agenttherapy_client.hosts.transcript import BaseTranscript, Entry, Response, seconds_of
+from agenttherapy_client.hosts.common.events import Payload, Prompt
+from agenttherapy_client.hosts.common.transcript import BaseTranscript, Entry, Response, seconds_of
 from agenttherapy_client.reading.step import REFUSED, TIMED_OUT, Step, text_of
 
 SHELL, PATCH = "Bash", "apply_patch"

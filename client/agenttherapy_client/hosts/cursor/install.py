@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from agenttherapy_client.install.target import Target
+from agenttherapy_client.hosts.common.install import Target
 
 
 class Install(Target):

@@ -4,9 +4,9 @@ import json
 import os
 import time
 
-from agenttherapy_client.hosts.events import Payload
+from agenttherapy_client.hosts.common.events import Payload
+from agenttherapy_client.hosts.common.hooks import SUBAGENT, BaseHooks, end_of_file, note
 from agenttherapy_client.hosts.gemini import results
-from agenttherapy_client.hosts.hooks import SUBAGENT, BaseHooks, end_of_file, note
 from agenttherapy_client.reading.lines import digest
 from agenttherapy_client.reading.step import REFUSED, Step, text_of
 

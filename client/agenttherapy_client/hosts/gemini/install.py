@@ -4,12 +4,12 @@ import json
 import os
 from pathlib import Path
 
-from agenttherapy_client.files import read_json, read_text
+from agenttherapy_client.hosts.common.install import Target
+from agenttherapy_client.hosts.common.settings_entries import is_our_hook, section
+from agenttherapy_client.hosts.common.subagent import as_markdown
 from agenttherapy_client.hosts.gemini.hooks import READING_TOOLS
-from agenttherapy_client.install.entries import is_our_hook, section
-from agenttherapy_client.install.subagent import as_markdown
-from agenttherapy_client.install.target import Target
 from agenttherapy_client.settings import VARIABLES
+from agenttherapy_client.user_files import read_json, read_text
 
 
 class Install(Target):

@@ -2,7 +2,7 @@
 
 import re
 
-from agenttherapy_client.hosts.events import OUR_VOICE, Payload
+from agenttherapy_client.hosts.common.events import OUR_VOICE, Payload
 from agenttherapy_client.reading.step import BACKGROUND, REFUSED, TIMED_OUT, Step, text_of
 
 SHELL = "run_shell_command"

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from agenttherapy_client.hosts.events import Payload, Prompt
+from agenttherapy_client.hosts.common.events import Payload, Prompt
+from agenttherapy_client.hosts.common.transcript import BaseTranscript, Entry, Recent, Response, seconds_of
 from agenttherapy_client.hosts.gemini import results
-from agenttherapy_client.hosts.transcript import BaseTranscript, Entry, Recent, Response, seconds_of
 
 _NOT_TYPED = ("<session_context>", "<hook_context>", "<state_snapshot>", "System: ")
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from counselling.counsellor.answer.errors import ASK_FOR_IT
+from counselling.counsellor.answer.about_error import ASK_FOR_IT
 from tests.support.briefs import advise
 
 NO_BUTTON = ("click Invoices", "TimeoutError: locator.click: Timeout 3000ms exceeded.\n  - waiting for locator('#go')")

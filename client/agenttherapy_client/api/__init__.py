@@ -1,0 +1,1 @@
+"""Talks to the service: the typed client, and the bridge from standard input to its MCP tools."""

@@ -1,0 +1,1 @@
+"""The watchdog for agents written in Python."""

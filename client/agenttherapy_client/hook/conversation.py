@@ -1,0 +1,46 @@
+"""One conversation in a host, as a hook meets it: where its files are, and its hard stop."""
+
+from agenttherapy_client.hosts.common.hooks import BaseHooks
+from agenttherapy_client.reading.lines import digest
+from agenttherapy_client.settings import Settings
+from agenttherapy_client.watchdog.folder import STOP_SUFFIX, Folder
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from agenttherapy_client.watchdog.project_journal import Journal
+
+
+class Conversation:
+    def __init__(self, hooks: BaseHooks, settings: Settings) -> None:
+        self.hooks, self.settings = hooks, settings
+        self.id, self._agent = str(hooks.payload["session_id"]), str(hooks.payload.get("agent_id") or "")
+        self.folder = Folder(hooks.project)
+        self._name = f"{hooks.name}-{digest(self.id)}"
+        self.agent_name = f"{self._name}-{digest(self._agent)}" if self._agent else self._name
+        # One stop covers the subagents too, or the agent could start another and go on.
+        self._stop_file = self._name + STOP_SUFFIX
+
+    def journal(self) -> "Journal":
+        # Imported here because most hook calls have nothing to record.
+        from agenttherapy_client.watchdog.project_journal import Journal
+
+        return Journal(self.folder, self.hooks.name, f"{self.id}/{self._agent}" if self._agent else self.id)
+
+    def handover(self) -> str:
+        """The hand-over, while the hard stop holds."""
+        if not (self.settings.hard_stop and self.folder.has(self._stop_file)):
+            return ""
+        return self.folder.read(self._stop_file) or "The agent was stuck."
+
+    def stop(self, handover: str) -> None:
+        self.folder.write(self._stop_file, handover)
+        self.journal().add("stop", "The hard stop began.")
+
+    def release(self) -> bool:
+        stopped = self.folder.has(self._stop_file)
+        if stopped:
+            self.folder.remove(self._stop_file)
+        return stopped
+
+    def is_news(self, notice: str) -> bool:
+        return bool(notice) and self.folder.first_time(f"{self._name}-{digest(notice)}.told")

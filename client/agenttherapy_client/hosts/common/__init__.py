@@ -1,0 +1,1 @@
+"""What the hosts share: the classes that each host fills in, and the editing of their settings."""
