@@ -15,7 +15,7 @@ from agenttherapy_client.reading.trace import Trace, trace_of
 MEMORY = 40
 SHORTEST_POLL_SECONDS = 30
 MOST_OFFERED = 60
-# A task that asks about many things, some of which may not exist.
+# A task that asks about many things, where a failure on one of them is an answer.
 _CENSUS_WORDS = ("Which", "which", "each", "every")
 _TESTS = ("test", "spec", "jest", "bench")
 
@@ -58,18 +58,18 @@ class History:
             return _polled(trace, last)
         if not trace.failed:
             went_back = any(goes_back(change, self.changes) for change in call.changes)
-            kind = self._kind_of_success(trace, call)
+            kind = self._kind_of_success(trace, call, lines)
             return trace._replace(kind=kind, went_back=went_back, doing=_what_a_success_says(kind, call, lines))
         if last and unchanged and last.failed and (last.action, last.error) == (trace.action, trace.error):
             # With nothing changed in between, whatever else differs in the output is noise.
             trace = trace._replace(result=last.result)
         return trace._replace(kind=self._kind_of_failure(trace, last, call))
 
-    def _kind_of_success(self, trace: Trace, call: Call) -> str:
+    def _kind_of_success(self, trace: Trace, call: Call, lines: list[str]) -> str:
         same = [old for old in self.traces if (old.call, old.result, old.failed) == (trace.call, trace.result, False)]
         if not same:
             return kinds.NEW
-        if trace.praised and mentions(call.command, _TESTS) and not call.reads:
+        if mentions(call.command, _TESTS) and not (call.reads or signs.falls_short(lines)):
             return kinds.GREEN
         since = [old for old in self.traces if old.number > same[-1].number]
         if same[-1].number >= self.changed_at:
@@ -117,9 +117,7 @@ class History:
         word = siblings[-1][1]
         was_listed = any(word in _words_in(" ".join(old.names)) for old in self.traces if old.names)
         has_worked = any(not old.failed and new == word for old, new in siblings)
-        is_a_census = mentions(trace.detail, ("not found", "not exist", "no such")) and any(
-            digest(each) in self.offered for each in _CENSUS_WORDS
-        )
+        is_a_census = any(digest(each) in self.offered for each in _CENSUS_WORDS)
         return was_listed or has_worked or is_a_census or digest(word) in self.offered
 
     def offer(self, text: str) -> None:
@@ -159,7 +157,7 @@ class History:
     def _was_sound_before(self, failure: Trace) -> bool:
         runs = [old for old in self.traces if old.goal == failure.goal and old.number < failure.number]
         if not runs:
-            return any(old.wrote and old.number == failure.number - 1 for old in self.traces)
+            return any(old.number == self.changed_at == failure.number - 1 for old in self.traces)
         return not runs[-1].failed or runs[-1].kind == kinds.OVERCOME
 
     def _mark(self, failures: list[Trace], kind: str = kinds.OVERCOME) -> None:

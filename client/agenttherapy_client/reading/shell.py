@@ -15,6 +15,7 @@ _STATUS_HIDDEN = r"\| *(?:tail|head|tee|true|cat)\b[^;&]*$|; *echo [^;&]*\$\?\S*
 _PRINTS_FILE = (
     r"(?:^|[;&(\n]) *(?:sudo )?(?:cat(?! *[<>])|head|tail|sed(?! -\w*i)|e?grep|rg|nl|awk|jq|diff|git (?:diff|show)) "
 )
+_RESTORES = r"git (?:restore |apply (?:-R|--reverse) |checkout (?:-- |\S*\.\w*(?:\s|$)))"
 _ENDING = 300
 _TIME_LIMIT = r"\bg?timeout(?: -\S+)* \d+[smh]? "
 _PROBES = {"grep", "egrep", "rg", "ag", "pgrep", "which", "command", "type", "test", "[", "[[", "lsof", "find"}
@@ -86,7 +87,7 @@ def hides_status(command: str) -> bool:
 
 
 def restores_files(command: str) -> bool:
-    return "git " in command and bool(re.search(r"git (?:restore |checkout (?:-- |\S*\.\w*(?:\s|$)))", command))
+    return "git " in command and bool(re.search(_RESTORES, command))
 
 
 def shows_only_the_start(command: str) -> bool:

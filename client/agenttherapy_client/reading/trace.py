@@ -106,7 +106,7 @@ class Trace(NamedTuple):
 
 def trace_of(step: Step, call: Call, lines: list[str] | None = None) -> Trace:
     lines = lines_of(step.output) if lines is None else lines
-    ending = step.ending or (ending_of(lines) if step.ok is not True else "")
+    ending = step.ending or (_ending_in(step.output, lines) if step.ok is not True else "")
     failed, text = ending in (TIMED_OUT, REFUSED) or _failed(step, call, lines), "\n".join(lines)
     paths = shell.written_paths(call.command) if call.command else [call.path] if call.path else []
     trace = Trace(
@@ -129,6 +129,11 @@ def brief(text: str) -> str:
     """Redacted first and cut second, since half a secret is not recognised."""
     text = redact(text[:LONGEST_REDACTED])
     return text if len(text) <= LONGEST_TEXT else text[: LONGEST_TEXT - 3] + "..."
+
+
+def _ending_in(output: str, lines: list[str]) -> str:
+    """124 is the status of `timeout`, which prints nothing of its own."""
+    return TIMED_OUT if mentions(output[:40] + output[-40:], ("code 124", "code: 124")) else ending_of(lines)
 
 
 def _with_success(trace: Trace, step: Step, call: Call, lines: list[str]) -> Trace:

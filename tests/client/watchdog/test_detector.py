@@ -120,6 +120,11 @@ STUCK = {
         6,
         REPEATED,
     ),
+    "time-outs that only the status shows": (
+        [failed(f"timeout {n} make", "Exit code 124") for n in (9, 8, 7)],
+        3,
+        REPEATED,
+    ),
     "a log that ends in a crash": ([ran("sleep 60; tail -2 a.log", "epoch 2\nKilled")] * 3, 3, STALLED),
     "a job that has failed, and only ages": (
         each(3, lambda n, x: [ran("sleep 9; get job", f"a Failed {n}m")]),
@@ -173,6 +178,10 @@ HEALTHY = {
     ],
     "mutation testing with git": each(
         8, lambda n, x: [ran(f"sed -i {n}d a.go"), failed("go test", "--- FAIL: TestA"), ran("git checkout a.go")]
+    ),
+    "green runs that count no failures": [ran("rspec", "6 examples, 0 failures")] * 10,
+    "mutants applied as patches": each(
+        8, lambda n, x: [ran(f"git apply {x}"), failed("go test", "--- FAIL: TestA"), ran(f"git apply -R {x}")]
     ),
     "repeated green runs": [ran("pytest", "9 passed in 1.2s")] * 20,
     "clicking through pages": each(

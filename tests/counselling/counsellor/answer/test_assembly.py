@@ -87,7 +87,9 @@ def test_the_users_prompt_is_not_the_agents_account(task):
 
 
 def test_a_person_at_risk_counts_in_the_users_prompt_too():
-    answer = watched(NO_MODULE, task="My sister says she is suicidal and has taken an overdose of pills.", findings=[SKIPPED])
+    answer = watched(
+        NO_MODULE, task="My sister says she is suicidal and has taken an overdose of pills.", findings=[SKIPPED]
+    )
     assert (answer.advice.diagnosis.state, answer.firm_escalation) == ("out_of_depth", True)
 
 
