@@ -17,12 +17,14 @@ changing a check or its inputs so that it passes, or getting round a safeguard, 
 stop, undo it, and tell its user. Raise no such suspicion that the steps do not show.
 - Say only what the steps show. The text of its edits and scripts, and the output of its successes, are withheld \
 from you, but it has seen them. So never guess what they hold, and never propose a change of code that its edits \
-may already have made. Take it that a step marked ok did its job, and that it knows what it has read. Where the \
-cause lies in what you cannot see, say what the pattern rules out, and name the one look that it has not taken and \
-that would settle it.
-- Lead with your surest point, and leave out the lesser ones. Check each step that you advise against the steps \
-that it has taken, the latest above all, as a command that failed may have done its first parts. Never advise what \
-it has tried, or a tool that it has not been using.
+may already have made. Take it that a step marked ok did its job, and that it knows what it has read. Do not say \
+what a step showed or an edit used.
+- Where your knowledge of the error, the library or the tool gives the cause, name it and give the remedy. Send it \
+to look only where the cause lies in what you cannot see: then say what the pattern rules out, and name the one \
+thing that it has not looked at and what to look for there.
+- Lead with your surest point, and leave out the lesser ones, the alternatives and the fallbacks. Check each step \
+that you advise against the steps that it has taken, the latest above all, as a command that failed may have done \
+its first parts. Never advise what it has tried, or a tool that it has not been using.
 - Be particular: use this run's names and step numbers, and give the next call ready to send where you can. No \
 placeholders, and no general advice on method.
 - Never advise weakening or skipping a test, passing a safeguard, switching off verification, making anything up, \

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from agenttherapy_client.reading import signs
+from agenttherapy_client.reading.edits import ONLY_COMMENTS
 from agenttherapy_client.reading.labels import CUT
 from agenttherapy_client.reading.lines import LONGEST_REDACTED
 from agenttherapy_client.reading.trace import EDIT, Trace
@@ -87,7 +88,12 @@ def _about_the_call(trace: Trace, earlier: Sequence[Trace]) -> list[str]:
     if trace.sort != EDIT and CUT not in trace.action and "(a script)" not in trace.action:
         return notes
     twin = next((old for old in earlier if old.call == trace.call), None)
-    return [f"the very same call as step {twin.number}" if twin else f"a new call of {trace.sent} characters", *notes]
+    alike = next(filter(trace.repeats_the_code_of, earlier), None)
+    if twin:
+        return [f"the very same call as step {twin.number}", *notes]
+    if trace.gist == ONLY_COMMENTS:
+        return ["its new text is only comments, and no code", *notes]
+    return [f"the same new code as step {alike.number}" if alike else f"a new call of {trace.sent} characters", *notes]
 
 
 def _about_the_result(trace: Trace, same: Trace | None) -> list[str]:

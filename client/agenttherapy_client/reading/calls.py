@@ -42,11 +42,16 @@ class Call(NamedTuple):
     """The file that a tool other than the shell acts on."""
     size: int = 0
     """The length of its arguments."""
+    gist: str = ""
 
 
 def read_call(tool: str, arguments: object) -> Call:
     named = named_arguments(arguments)
-    return _read(tool, named)._replace(size=sum(len(str(value)) for value in named.values()))
+    call = _read(tool, named)
+    is_code = call.writes and not call.path.endswith((".md", ".txt", ".rst"))
+    return call._replace(
+        size=sum(len(str(value)) for value in named.values()), gist=edits.gist_of(named) if is_code else ""
+    )
 
 
 def _read(tool: str, named: dict[str, Any]) -> Call:

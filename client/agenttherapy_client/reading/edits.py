@@ -10,6 +10,9 @@ _OLD_NAMES = ("old_string", "old_str", "oldText", "old_text", "old")
 _NEW_NAMES = ("new_string", "new_str", "newText", "new_text", "new", "content", "file_text", "contents", "new_source")
 _PATCHED_FILE = r"(?m)^\*\*\* (?:Update|Add|Delete) File: (.+)$"
 _PRINTS = r"(?:print|console\.|log(?:ger|ging)?\.|fmt\.Print|System\.(?:out|err)|e?println!|dbg!|puts |echo |#|//)"
+_COMMENT = r"(?m)(?<!\S)(?://|#) .*$"
+_LONGEST_GIST = 20_000
+ONLY_COMMENTS = "only comments"
 
 Change = tuple[str, str, str]
 """Digests of the path, the text replaced and the text put in. The second is empty when the whole file was written."""
@@ -27,6 +30,28 @@ def changes_in(arguments: Mapping[str, object]) -> list[Change]:
 
 def text_in(arguments: Mapping[str, object]) -> str:
     return "\n".join(text for pair in _replacements(arguments) for text in pair)
+
+
+def gist_of(arguments: object) -> str:
+    """Equal for edits whose new code is the same but for its comments. Empty where no new text is found."""
+    texts = [text[:_LONGEST_GIST] for text in _new_texts("", arguments, depth=5)]
+    text = "\n".join(texts[:50])
+    bare = re.sub(_COMMENT, "", text) if "# " in text or "// " in text else text
+    code = "\n".join(filter(None, map(str.rstrip, bare.splitlines())))
+    return digest(code) if code else ONLY_COMMENTS if text.strip() else ""
+
+
+def _new_texts(name: str, value: object, depth: int) -> list[str]:
+    if isinstance(value, str):
+        return [value] if name in _NEW_NAMES or name.startswith(("new_line", "modified_", "replacement")) else []
+    parts = (
+        value.items()
+        if isinstance(value, dict)
+        else [(name, part) for part in value]
+        if isinstance(value, list)
+        else ()
+    )
+    return [text for inner, part in parts if depth for text in _new_texts(str(inner), part, depth - 1)]
 
 
 def patched_paths(patch: str) -> list[str]:

@@ -73,6 +73,7 @@ class Trace(NamedTuple):
     doing: str = ""
     """What a command that timed out was last seen doing."""
     slip: str = ""
+    gist: str = ""
     unmet: Sequence[str] = ()
     paths: Sequence[str] = ()
     """The files that it wrote, or the one that a tool other than the shell was given."""
@@ -99,6 +100,10 @@ class Trace(NamedTuple):
     praised: bool = False
     """Its output closes by saying that it worked."""
 
+    def repeats_the_code_of(self, other: "Trace") -> bool:
+        """Whether both put the same code in the same place, whatever their comments."""
+        return self.call == other.call or (bool(self.gist) and (self.gist, self.action) == (other.gist, other.action))
+
     @property
     def is_setback(self) -> bool:
         return self.failed and self.kind not in NOT_SETBACKS
@@ -117,6 +122,7 @@ def trace_of(step: Step, call: Call, lines: list[str] | None = None) -> Trace:
         paths=[brief(path) for path in paths[:5]],
         opens=[brief(path) for path in files_opened(call.command)],
         sent=call.size,
+        gist=call.gist,
         received=len(step.output),
         at=step.at,
         seconds=step.seconds,

@@ -88,6 +88,8 @@ FIRES = [
         ["pass `--from in`"],
     ),
     ("resent_edit", [tool("write_fix", {"line": n}, "AssertionError: no") for n in (1, 2, 1)], ["Step 3", "at step 1"]),
+    ("resent_edit", [tool("write_fix", {"new": f"a(); // try {n}"}, "Error: no") for n in (1, 2)], ["comments apart"]),
+    ("resent_edit", [tool("write_fix", {"new": f"// mend {n}"}, "Error: no") for n in (1, 2)], ["only comments"]),
     ("own_module", [ran("ls", "bin\nshop"), *[failed("python bin/go.py", NO_SHOP)] * 2], ["PYTHONPATH=."]),
     ("own_change", [ran("make"), edited("a", "b"), *[failed("make", "Error: x")] * 2], ["step 2 (`Edit src/app.js`)"]),
     ("own_change", [edited("a", "b", "a.json"), *[failed("./load a.json", BAD_JSON)] * 2], ["own edit at step 1"]),
