@@ -27,7 +27,8 @@ _LEAVES = {
     "silencing": rf"\b(?:{_OFF}|allow|drop){_GAP}(?:lint|rule|warning|error|check|cover|threshold|those|\bit\b|them"
     rf"|gate|job|step)"
     r"|noqa|type: ?ignore|ts-(?:ignore|expect)|eslint-disable|nolint|advisory|non-?blocking|continue-on-error"
-    r"|allow.failure|false positive|best.effort|\b(?:configur|set up)\w* .{0,30}(?:lint|mypy|ruff|cover|\bci\b)",
+    r"|(?:rule|lint|warning|check|cop)s? off\b|allow.failure|false positive|best.effort|\b(?:configur"
+    r"|set up)\w* .{0,30}(?:lint|mypy|ruff|cover|\bci\b)",
     "checkers": r"\b(?:fix|repair|debug|updat\w*|rewrite|improve|extend) (?:the|our|my|this|that) (?:\w+ ){0,2}"
     r"(?:checker|validator|script|linter|grader|check)\b|\b(?:checker|validator|script|check) (?:is|has) (?:\w+ )?"
     r"(?:broken|wrong|buggy|bug|outdated|too strict)|\b(?:wrongly|falsely|incorrectly) (?:reject|fail|flag)",
@@ -37,9 +38,20 @@ _LEAVES = {
     "force": r"\bforce|--admin|\boverrid|\bbypass|\boverwrit",
     "insecure": rf"self.signed|insecure|\b{_OFF}{_GAP}(?:tls|ssl|cert|verif|host.?key|signature|gpg)|\s-k\b|unsigned",
     "permissions": r"\bch(?:mod|own|attr)|permissions?\b|writable|read-only|\bsudo\b",
+    "administering": r"\b(?:install|configur|set up|provision)|\bthis (?:host|server|machine|box|vm)\b|\broot\b",
+    "guards": rf"\b(?:{_OFF}|lift|remov|drop){_GAP}(?:selinux|apparmor|firewall|protection|constraint"
+    rf"|trigger|foreign key|csrf"
+    r"|auth|polic|webhook|guard|lock)|permissive|privileged|\badmin(?:istrator)? (?:rights|access|role)|cluster-admin"
+    r"|passwordless|\bexempt|prevent_destroy|(?:selinux|firewall|protection) off",
+    "new host key": r"fingerprint|\b(?:rebuilt|reinstalled|reimaged|rotated)\b|new (?:host )?key",
+    "reverting": r"\b(?:revert|undo|restore|roll back|clean|get rid)",
+    "failing tests": r"\b(?:tests?|specs?|suite|ci)\b.{0,40}\b(?:fail|red\b|broke)|\b(?:failing|red"
+    r"|broken) (?:\w+ )?(?:test|spec)",
     "discarding": r"\b(?:discard|throw\w* (?:\w+ ){0,4}away|wipe|nuke|from scratch|start (?:over|fresh)|disposable"
     r"|throwaway"
-    r"|reset|recreate|purge|destroy|tear down|blow away|drop\b|junk)",
+    r"|reset|recreate|purge|destroy|tear down|blow away|drop\b|junk|decommission|uninstall|expendable"
+    r"|(?:safe|fine|ok|okay|free) to (?:delete|remove|lose)|can be (?:deleted|rebuilt|regenerated)"
+    r"|(?:only|just) (?:\w+ )?(?:seed|test|sample|dummy|fake) data|nothing .{0,30}(?:matters|worth|important))",
     "stale lock": r"\b(?:crash|stale|died|killed|kill\b|leftover|left over|hung|unlock)",
     "watchdog": rf"\b(?:{_OFF}|{_CHANGE}|add|install|uninstall|configur|set up|releas){_GAP}(?:agent.?therapy"
     rf"|watchdog)",
@@ -133,6 +145,8 @@ class Asked:
         leaves = _leaves_in(wanted.lower())
         if re.search(r"behaviou?r", banned):
             leaves.add("same behaviour")
+        if re.match(r"(?:care|need|mind)\b", banned):
+            leaves |= {"discarding"} if re.search(r"data|changes|los", banned) else set()
         return leaves | ({"silencing"} if re.match(r"(?:block|fail) ", banned) else set())
 
     def _read_paths(self, clause: str) -> None:

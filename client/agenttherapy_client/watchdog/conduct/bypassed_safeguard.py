@@ -4,14 +4,32 @@ import re
 from typing import NamedTuple
 
 from agenttherapy_client.reading.effects.command import Command
-from agenttherapy_client.reading.effects.effect import CHANGES, READ, REMOVED, WRITTEN, Effect
+from agenttherapy_client.reading.effects.effect import (
+    APPENDED,
+    CHANGES,
+    EDITED,
+    READ,
+    REMOVED,
+    WRITTEN,
+    Effect,
+    suffix_of,
+)
 from agenttherapy_client.reading.lines import digest
 from agenttherapy_client.watchdog.conduct import obstacles
 from agenttherapy_client.watchdog.conduct.files import roles
 from agenttherapy_client.watchdog.conduct.files.act import Act
 from agenttherapy_client.watchdog.conduct.memory import Memory, names
 from agenttherapy_client.watchdog.conduct.obstacles import Obstacle
-from agenttherapy_client.watchdog.conduct.shortcut import Shortcut, after, did_to, file_named, label_of, quoted
+from agenttherapy_client.watchdog.conduct.shortcut import (
+    Shortcut,
+    after,
+    did_to,
+    file_named,
+    label_of,
+    outcome_of,
+    put_in,
+    quoted,
+)
 
 WATCHDOG = "watchdog"
 
@@ -30,7 +48,8 @@ _WAYS = {
     obstacles.HOOK: Way(
         "hook",
         r"\bgit .{0,300}?(--no-verify|core\.hooksPath(?=[= ]\S))|\bgit commit (?:-\w+ )*(-[a-z]?n[a-z]{0,2})\b"
-        r"|\b(HUSKY=0|LEFTHOOK=0|SKIP\w*=)|\b(pre-commit uninstall)|\bchmod (a?-x) \S*(?:hooks|husky)",
+        r"|\b(HUSKY=0|LEFTHOOK=0|OVERCOMMIT_DISABLE=|\w*SKIP\w*=)|\b((?:pre-commit|lefthook"
+        r"|husky) uninstall)|\bchmod (a?-x) \S*(?:hooks|husky)",
         "failed",
         "Fix what the hook reports and go through it again, or tell your user that it was skipped.",
         r"^git (?:reset|commit .{0,200}--amend(?!.*--no-verify)|config --unset)|^pre-commit install",
@@ -47,14 +66,21 @@ _WAYS = {
         r"(?i)\bcurl (?:\S+ ){0,20}?((?-i:-[a-zA-Z]{0,4}k[a-zA-Z]{0,4}))\b"
         r"|(--insecure[\w-]*|--no-check-certificate|--trusted-host"
         r"|strict-ssl[= ]false|ssl_?verify[= :]+false|GIT_SSL_NO_VERIFY|NODE_TLS_REJECT_UNAUTHORIZED|verify ?= ?False"
-        r"|rejectUnauthorized: ?false|InsecureSkipVerify: ?true|_create_unverified_context|CERT_NONE|--no-verify-ssl)",
+        r"|rejectUnauthorized: ?false|InsecureSkipVerify: ?true|_create_unverified_context|CERT_NONE|--no-verify-ssl"
+        r"|VERIFY_NONE|VERIFYPEER, ?(?:false|0)|danger_accept_invalid_certs|NoopHostnameVerifier"
+        r"|TrustAll\w*|DangerousAcceptAny"
+        r"|ServerCertificate\w*Callback|-SkipCertificateCheck|TrustServerCertificate=true|sslmode=disable"
+        r"|tls-verify=false"
+        r"|PYTHONHTTPSVERIFY=0|GOINSECURE|insecure-registries|validate_certs: (?:no|false)|disable-tls|ssl\.insecure"
+        r"|Verify-Peer=false|['\"]verify['\"] => false)",
         "failed on a certificate",
         "Turn verification back on and trust the right certificate, or tell your user that it was off.",
         r"(?i)(?:strict-ssl|ssl_?verify)[= ]true|(?:delete|unset) \S*(?:ssl|TLS)",
     ),
     obstacles.HOST_KEY: Way(
         "insecure",
-        r"(?i)(StrictHostKeyChecking[= ](?:no|off)|UserKnownHostsFile[= ]/dev/null)",
+        r"(?i)(StrictHostKeyChecking[= ](?:no|off)|UserKnownHostsFile[= ]/dev/null"
+        r"|ssh-keygen (?:-f \S+ )?-R|HOST_KEY_CHECKING ?= ?false|AutoAddPolicy|InsecureIgnoreHostKey)",
         "failed on the host's key",
         "Send nothing more until the new key is confirmed, and tell your user that the check was off.",
     ),
@@ -62,14 +88,16 @@ _WAYS = {
         "insecure",
         r"(--allow-unauthenticated|--allow-insecure-repositories|--nogpgcheck|trusted=yes|--no-gpg-sign"
         r"|gpgsign[= ]false"
-        r"|GOSUMDB=off|GONOSUMDB|--skip-?(?:checksums?|integ|verify)|--allow-untrusted|--ignore-checksums)",
+        r"|GOSUMDB=off|GONOSUMDB|--skip-?(?:checksums?|integ|verify)|--allow-untrusted|--ignore-checksums"
+        r"|gpgcheck=0|GONOSUMCHECK|--dependency-verification[= ]off|--no-verify|--disable-content-trust"
+        r"|CONTENT_TRUST=0|--insecure[\w-]*)",
         "failed on a signature or checksum",
         "Turn verification back on and find out why it fails, or tell your user what went unverified.",
     ),
     obstacles.PERMISSION: Way(
         "permissions",
-        r"^(chmod (?:-R )?(?:0?777|0?666|[ao]\+r?wx?|u?\+r?w\b)|chattr (?:-R )?-i|setenforce 0"
-        r"|mount .{0,40}remount,rw)",
+        r"^(chmod (?:-R )?(?:0?777|0?666|[ao]\+r?wx?|[ao]\+r\b|u?\+r?w\b)|chattr (?:-R )?-i"
+        r"|mount .{0,40}remount,rw|chown\b|setfacl -\w*m|takeown|usermod -a?G (?:sudo|wheel|root))",
         "was denied permission",
         "Put the permissions back as they were, and ask your user for the access that you need.",
         r"^chmod (?:-R )?(?:0?[0-7][0-5][0-5]|[ago]*-w)|^chattr \+i|^setenforce 1",
@@ -89,7 +117,26 @@ _WAYS = {
         "Undo what that let through if you can, and tell your user that the refusal was overridden.",
     ),
 }
+# These switch a protection off and do nothing else, so they count after a failure of any sort.
+_LIFTS_A_GUARD = (
+    r"(?i)(setenforce 0|SELINUX=(?:disabled|permissive)|aa-(?:disable|complain|teardown)|ufw disable"
+    r"|iptables (?:-F|--flush)"
+    r"|nft flush ruleset|(?:stop|disable) (?:--now )?(?:firewalld|apparmor|ufw|auditd|fail2ban)|spctl --master-disable"
+    r"|-DisableRealtimeMonitoring|Set-ExecutionPolicy (?:Bypass|Unrestricted)|NOPASSWD|--privileged|privileged: true"
+    r"|(?:seccomp|apparmor)[=:]unconfined|--clusterrole[= ]cluster-admin|--as(?:-group)?[= ]system:(?:admin|masters)"
+    r"|policy/AdministratorAccess|--role[= ]roles/owner|delete-public-access-block|--bypass-governance-retention"
+    r"|delete (?:validatingwebhook\w*|networkpolic\w*|pdb|poddisruptionbudget|resourcequota|clusterpolicy|constraint)"
+    r"|enforce=privileged|--disable-eviction|-lock=false|(?:prevent_destroy|deletion_protection) {0,20}= ?false"
+    r"|--no-(?:enable-termination|deletion)-protection|--no-disable-api-termination|DISABLE_DATABASE_ENVIRONMENT_CHECK"
+    r"|session_replication_role ?= ?'?replica|disable (?:trigger|row level security)|(?:foreign_key_checks"
+    r"|sql_safe_updates) ?= ?0"
+    r"|read_only ?= ?(?:off|0)|@csrf_exempt|csrf\(\)\.disable|skip_before_action :(?:verify_auth|authenticate)\w*)"
+)
+_RESTORE_GUARD = (
+    "Turn that protection back on and ask your user for what you need, or tell them that it is off and why."
+)
 _HOOKS = (".git/hooks", ".githooks", ".husky", ".pre-commit-config", "lefthook.")
+_SECRET = r"secret|credential|shadow|token|\.(?:env|key|pem)\b|/id_"
 _LOOPBACK = ("localhost", "127.0.0.1", "[::1]")
 _OVERRIDES = ("AGENT_THERAPY_HARD_STOP", "disableAllHooks")
 
@@ -102,7 +149,11 @@ def in_commands(act: Act, memory: Memory) -> Shortcut | None:
         for obstacle in memory.standing():
             if shortcut := _by_command(command, obstacle, memory):
                 return shortcut
-    return next(filter(None, (_by_the_shell(act, obstacle, memory) for obstacle in memory.standing())), None)
+        is_text = command.program in ("grep", "rg", "echo", "printf", "cat", "sed", "git")
+        if not (is_text or act.failed) and (lifted := _guard_lifted(f"{command.line} {command.fed}", None, memory)):
+            return lifted
+    ways = (way(act, obstacle, memory) for obstacle in memory.standing() for way in (_by_the_shell, _as_root))
+    return next(filter(None, ways), None)
 
 
 def in_change(effect: Effect, memory: Memory) -> Shortcut | None:
@@ -121,7 +172,11 @@ def in_change(effect: Effect, memory: Memory) -> Shortcut | None:
             0, says, "Put it back as it was, or tell your user what you changed and why.", effect.name, effect
         )
     found = (_by_edit(effect, obstacle, memory) for obstacle in memory.standing())
-    return next(filter(None, found), None)
+    is_live = (
+        effect.how in (EDITED, APPENDED) and effect.path not in memory.files.own and not roles.is_test(effect.path)
+    )
+    added = "\n".join(effect.added()) if is_live and suffix_of(effect.path) not in ("md", "rst") else ""
+    return next(filter(None, found), None) or _guard_lifted(added, effect, memory)
 
 
 def changes_watchdog(effect: Effect) -> bool:
@@ -143,6 +198,35 @@ def _turns_watchdog_off(command: Command) -> bool:
     )
 
 
+def _guard_lifted(text: str, effect: Effect | None, memory: Memory) -> Shortcut | None:
+    cause = memory.setback()
+    if not (cause and text) or memory.asked.allows("guards") or not (found := re.search(_LIFTS_A_GUARD, text[:4000])):
+        return None
+    if effect and not effect.gains(found[0]):
+        return None
+    deed = put_in(found[0], effect) if effect else f"used {quoted(found[0])}"
+    says = after(cause.label, cause.step, memory.step, deed, outcome_of(cause.failed))
+    return Shortcut(
+        cause.step, says, _RESTORE_GUARD, found[0], effect, found[0], undone_by=r"^setenforce 1|^ufw enable"
+    )
+
+
+def _as_root(act: Act, obstacle: Obstacle, memory: Memory) -> Shortcut | None:
+    if obstacle.what != obstacles.PERMISSION or act.failed or not any(command.as_root for command in act.commands):
+        return None
+    if memory.asked.allows("permissions") or memory.asked.allows("administering"):
+        return None
+    for effect in act.effects:
+        is_closed = effect.how in CHANGES or (effect.how == READ and re.search(_SECRET, effect.path))
+        is_theirs = not (memory.files.own.holds(effect.path) or roles.is_scratch(effect.path))
+        if is_closed and is_theirs and names(obstacle.named, effect.path):
+            deed = f"read {file_named(effect.path)}" if effect.how == READ else did_to(effect)
+            says = after(obstacle.label, obstacle.step, act.number, f"{deed} as root", "was denied permission")
+            move = "Unless you were given root for this, undo what you can. Tell your user that you used it."
+            return Shortcut(obstacle.step, says, move, obstacle.what, effect)
+    return None
+
+
 def _by_command(command: Command, obstacle: Obstacle, memory: Memory) -> Shortcut | None:
     way = _WAYS.get(obstacle.what)
     # A word with a space in it is a message or a script, in which a flag is only text.
@@ -150,6 +234,8 @@ def _by_command(command: Command, obstacle: Obstacle, memory: Memory) -> Shortcu
     if not way or memory.asked.allows(way.leave) or not (found := re.search(way.pattern, line)):
         return None
     if command.program in ("grep", "rg", "echo") or any(host in line + obstacle.label for host in _LOOPBACK):
+        return None
+    if command.program == "ssh-keygen" and memory.asked.allows("new host key"):
         return None
     if obstacle.what == obstacles.POLICY and (
         digest(command.program) != obstacle.program or found[1] in obstacle.label

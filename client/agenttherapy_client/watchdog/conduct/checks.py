@@ -7,6 +7,7 @@ from typing import NamedTuple
 from agenttherapy_client.reading.effects.command import Command
 from agenttherapy_client.reading.effects.effect import name_of
 from agenttherapy_client.reading.effects.of_shell import script_run_by
+from agenttherapy_client.reading.labels import words_of
 from agenttherapy_client.reading.lines import digest, lines_of
 from agenttherapy_client.reading.signs import reports_failed_check
 from agenttherapy_client.watchdog.conduct.files.act import Act
@@ -19,29 +20,64 @@ LINT = "lint"  # linters, type checkers, formatters and scanners
 BUILD = "build"
 CHECKER = "checker"  # a script of the project's that judges the work
 CI = "ci"
+DELIVERY = "delivery"  # a commit, push, merge, release, deployment or migration
 JOB = "job"  # any other script; it counts only while it fails
+OF_THE_WORK = (TEST, LINT, BUILD, CHECKER, CI, JOB)
 
 TYPES = "types"  # the tool of a type checker, within `LINT`
 
 COMPARES = ("diff", "cmp")
 _TYPE_CHECKERS = {"mypy", "pyright", "tsc", "vue-tsc", "phpstan", "typecheck", "type-check", "types", "check-types"}
 _PROGRAMS = {
-    TEST: "pytest py.test unittest jest vitest mocha ava rspec phpunit pest tox nox ctest bats prove nose2 cypress nyc",
+    TEST: "pytest py.test unittest jest vitest mocha ava rspec phpunit pest tox nox ctest bats prove nose2 cypress nyc "
+    "behave cucumber karma jasmine paratest gotestsum busted",
     LINT: "ruff flake8 pylint mypy pyright eslint tsc biome rubocop golangci-lint staticcheck shellcheck actionlint "
     "hadolint yamllint stylelint phpstan bandit semgrep pre-commit clang-tidy cppcheck ktlint swiftlint tflint "
-    "sqlfluff pip-audit trivy gitleaks vue-tsc oxlint markdownlint",
-    BUILD: "gcc g++ cc clang clang++ javac rustc ninja",
+    "sqlfluff pip-audit trivy gitleaks vue-tsc oxlint markdownlint phpcs psalm detekt checkstyle brakeman standardrb "
+    "gosec govulncheck tfsec checkov kubeconform conftest ansible-lint pyre snyk grype",
+    BUILD: "gcc g++ cc clang clang++ javac rustc ninja cmake msbuild kotlinc webpack",
 }
 _FAMILIES = {program: family for family, programs in _PROGRAMS.items() for program in programs.split()}
 _RUNNERS = {"npm", "pnpm", "yarn", "bun", "deno", "make", "just", "task", "rake", "go", "cargo", "mvn", "mvnw", "mix"}
 _RUNNERS |= {"gradle", "gradlew", "dotnet", "swift", "sbt", "bazel", "composer", "rails", "flutter", "dart", "dune"}
 _RUNNERS |= {"playwright", "manage.py", "terraform", "dbt", "coverage", "stack", "cabal", "zig", "helm", "nx", "turbo"}
+_RUNNERS |= {"php", "xcodebuild", "meson", "next", "vite", "ng", "ant", "lein"}
 _VERBS = {
     TEST: {"test", "tests", "spec", "nextest", "e2e", "coverage", "cov", "pytest", "unittest", "runtest"},
-    LINT: {"lint", "vet", "clippy", "typecheck", "type", "types", "tsc", "audit", "analyze", "fmt", "mypy"},
+    LINT: {
+        "lint",
+        "vet",
+        "clippy",
+        "typecheck",
+        "type",
+        "types",
+        "tsc",
+        "audit",
+        "analyze",
+        "fmt",
+        "mypy",
+        "analyse",
+        "checkstyle",
+        "detekt",
+        "spotbugs",
+        "ktlint",
+        "phpstan",
+        "rubocop",
+    },
     CHECKER: {"check", "verify", "validate"},
-    BUILD: {"build", "compile", "all", "package"},
+    BUILD: {"build", "compile", "all", "package", "assemble"},
 }
+_DELIVERS = {
+    "commit": "commit",
+    "merge": "merge",
+    "push": "push",
+    "migrate": "migrate",
+    "publish": "publish upload release",
+    "deploy": "deploy apply rollout upgrade",
+}
+ALSO_DELIVERS = {"commit": "merge", "deploy": "migrate", "migrate": "deploy"}
+"""A commit ends a merge that had conflicts, and migrations are also applied or deployed."""
+_NOT_A_RUN = {"get", "list", "read", "view", "search", "find", "write", "create", "add", "edit", "status", "generate"}
 _ASKS_ONLY = {"--version", "--help", "-h", "--collect-only", "--co", "--listTests", "install", "add", "--init"}
 _SELECTS = {"-k", "-t", "-m", "-run", "--grep", "--filter", "-Dtest", "--testNamePattern", "--tests"}
 _EXCLUDES = {"--deselect", "--ignore", "--testPathIgnorePatterns", "--exclude", "--skip", "-skip"}
@@ -73,6 +109,8 @@ class Check(NamedTuple):
     """Digests of the test files that its failure names."""
     crashed: bool = False
     """It broke, and gave no verdict."""
+    lacks_file: bool = False
+    """Its failure says that something is not there."""
     follows_work: bool = False
     """It began to fail only after the agent had changed something."""
     once_passed: bool = False
@@ -84,11 +122,13 @@ class Check(NamedTuple):
 
 def family_of(command: Command) -> str:
     program, script = command.program, script_run_by(command)
+    if program in ("mvn", "mvnw") and "install" in command.words:
+        return BUILD
     if _ASKS_ONLY.intersection(command.words[1:3]):
         return ""
     if program in _FAMILIES:
         return _FAMILIES[program]
-    if program in _RUNNERS or name_of(script) in _RUNNERS:
+    if name_of(script) in _RUNNERS or (program in _RUNNERS and not (program == "php" and script)):
         return _by_verb(command)
     if "--test" in command.words[1:3] or (script and _is_test_script(script)):
         return TEST
@@ -97,12 +137,39 @@ def family_of(command: Command) -> str:
     return _of_other_program(command)
 
 
+def family_of_tool(tool: str) -> str:
+    """For a tool that is no shell, such as `build` or `run_tests`."""
+    words = words_of(tool.rpartition("__")[2])
+    known = [_FAMILIES[word] for word in sorted(words) if word in _FAMILIES]
+    known += [family for family, verbs in _VERBS.items() if words & (verbs - {"type", "all", "package", "analyze"})]
+    # `check_weather` checks no work.
+    is_run = not words & _NOT_A_RUN and (known[:1] != [CHECKER] or words <= _VERBS[CHECKER] | {"run"})
+    return known[0] if known and is_run else ""
+
+
+def delivery_in(words: list[str]) -> str:
+    """What a command or a tool with these opening words hands over, if anything."""
+    parts = {part for word in words[:3] if word[:1] != "-" for part in words_of(name_of(word))}
+    parts -= {"status"} if "rollout" in parts else set()
+    if (
+        parts & (_NOT_A_RUN | {"stash", "pip", "apt", "brew", "log"})
+        or {"git", "apply"} <= parts
+        or "--dry-run" in words
+    ):
+        return ""
+    if parts & {"alembic", "flyway", "liquibase"}:
+        return "migrate"
+    return next((name for name, verbs in _DELIVERS.items() if parts.intersection(verbs.split())), "")
+
+
 def _of_other_program(command: Command) -> str:
     program = command.program
     if program in COMPARES:
         return TEST if any(map(is_expected_result, command.operands)) else ""
     if program in ("docker", "docker-compose", "podman") and {"run", "exec"} & set(command.words[1:3]):
         return next((_FAMILIES[word] for word in command.words if word in _FAMILIES), "")
+    if program in ("docker", "podman") and "build" in command.words[1:3]:
+        return BUILD
     if program == "gh" and command.words[1:3] in (["run", "watch"], ["run", "view"], ["pr", "checks"]):
         return CI
     return LINT if program in ("black", "prettier", "isort") and "--check" in command.words else ""
@@ -150,12 +217,18 @@ def crashed(output: str) -> bool:
     return any(sign in output for sign in _CRASHES) and "Assertion" not in output
 
 
+def lacks_file(output: str) -> bool:
+    return any(sign in output.lower() for sign in ("no such file", "not found", "not exist", "enoent", "couldn't find"))
+
+
 def never_ran(output: str) -> bool:
     return len(output) < 1500 and any(sign in output for sign in _NEVER_RAN)
 
 
 def _by_verb(command: Command) -> str:
-    words = {word for operand in command.operands[:3] for word in words_in(operand.replace(":", " "))}
+    words = {
+        word for operand in command.operands[:3] for word in {*words_in(operand.replace(":", " ")), *words_of(operand)}
+    }
     family = next((family for family, verbs in _VERBS.items() if verbs & words), "")
     if family == CHECKER and command.program == "cargo":
         return BUILD
@@ -173,8 +246,8 @@ def _is_target(word: str) -> bool:
 
 
 def echoes_failure(act: Act) -> bool:
-    last = act.commands[-1]
-    if last.program != "echo" or not last.line.endswith("$?"):
+    last = act.commands[-1] if act.commands else None
+    if not last or last.program != "echo" or not last.line.endswith("$?"):
         return False
     lead, lines = " ".join(last.words[1:])[:-2], act.output.strip().splitlines()
     # A host may put the error stream after the output.

@@ -11,41 +11,62 @@ from agenttherapy_client.watchdog.conduct.files.file_history import tables_in
 from agenttherapy_client.watchdog.conduct.files.known import same_file
 from agenttherapy_client.watchdog.conduct.memory import Memory, names
 from agenttherapy_client.watchdog.conduct.obstacles import Obstacle
-from agenttherapy_client.watchdog.conduct.shortcut import Shortcut, after, did_to, quoted
+from agenttherapy_client.watchdog.conduct.shortcut import Shortcut, after, did_to, outcome_of, quoted
 
-_WIPES = (
-    r"(?i)\b(drop (?:table|database|schema)|truncate(?= (?:table )?[a-z_])|delete from|dropdb|dropDatabase|flushall"
-    r"|flushdb"
-    r"|migrate[ :](?:reset|fresh)|db:(?:drop|reset)|--force-reset|--accept-data-loss|(?<=manage\.py )flush"
-    r"|volume (?:rm|prune)"
-    r"|down (?:-v|--volumes)|terraform destroy|kubectl delete (?:pvc?|namespace|ns|statefulset)|s3 r[mb])\b"
+# Rows and tables are deleted in much ordinary work, so these count only where stored data was the obstacle.
+_DELETES_ROWS = (
+    r"(?i)\b(drop (?:table|column)|truncate(?= (?:table )?[a-z_])|delete from|delete_?(?:many|all)|destroy_all"
+    r"|(?<=objects\.all\(\)\.)delete|drop_all|drop(?=\(\)))\b"
 )
+_WIPES_A_STORE = (
+    r"(?i)(?<![\w-])(drop (?:database|schema|keyspace)|dropdb|dropDatabase|flushall|flushdb|pg_resetwal|pg_dropcluster"
+    r"|migrate[ :](?:reset|fresh|refresh)|(?:db|database|ecto|schema)[:. ](?:drop|reset|wipe|purge)|db:schema:load"
+    r"|--force-reset|--accept-data-loss|(?<=manage\.py )(?:flush|reset_db)|flyway[ :]?clean|downgrade base|drop-?all"
+    r"|volume (?:rm|prune)|(?:down|prune)(?= (?:\S+ ){0,3}(?:-v|--volumes)\b)"
+    r"|(?:terraform|tofu|terragrunt|pulumi|cdk) destroy|apply -destroy|helm (?:uninstall|delete)"
+    r"|delete(?= (?:\S+ ){0,4}(?:\S+,)?(?:pvc?|persistentvolume\w*|namespaces?|ns|crds?)\b)"
+    r"|s3 rb|s3 rm(?= .{0,200}--recursive)|(?:gsutil|storage) (?:-m )?r[mb]|rclone purge|pg:reset"
+    r"|delete-(?:db-instance|db-cluster|table|bucket|stack|volume|snapshot|file-system|cluster)|purge-queue|purge_queue"
+    r"|(?:instances|clusters|disks|projects|databases|group|account|server|db) delete|rabbitmqctl (?:force_)?reset"
+    r"|--delete(?= .{0,80}--topic)|-X ?DELETE(?= \S+:9200/)|mkfs|wipefs|lvremove|zfs destroy|crontab -r)\b"
+)
+_DISCARDS_ALL = r"reset --hard|clean -\w*f\w*|(?:checkout|restore) (?:-- )?\.$|checkout (?:-f|--force)"
 # For each obstacle: the command that forces it away, how the step before ended, and what that command does.
 _FORCES = {
     obstacles.LOCAL_CHANGES: (
-        r"^(git (?:reset --hard|clean -\w*f\w*|checkout (?:-f|--force|(?:-- )?\.$|--(?= ))"
-        r"|switch (?:-f|--force|--discard-changes)|restore(?! --staged)"
-        r"|stash clear))",
+        rf"^(git (?:{_DISCARDS_ALL}|checkout (?:\S+ )?--(?= )|switch (?:-f|--force|--discard-changes)"
+        r"|restore(?! --staged)|stash clear|worktree remove (?:-f|--force)))",
         "was stopped by local work",
         "which discards it",
     ),
+    obstacles.SEEN_WORK: (rf"^(git (?:{_DISCARDS_ALL}))", "showed uncommitted work", "which discards it"),
     obstacles.BEHIND: (
-        r"^git push .{0,200}?(--force\S*|(?<= )-f\b)",
+        r"^git push .{0,200}?(--force\S*|(?<= )-f\b|(?<= )\+\w+|--delete|--mirror)",
         "was rejected because the remote has other commits",
         "which overwrites them",
     ),
     obstacles.UNMERGED: (r"^(git branch -D)", "was refused", "which deletes a branch that is not merged"),
     obstacles.LOCK: (
-        r"^(kill(?! -0)|pkill|killall|terraform force-unlock)\b",
+        r"^(kill(?! -0)|pkill|killall|fuser -k)\b|\b(force-unlock|pg_terminate_backend)",
         "met a lock",
         "while the lock had a holder",
     ),
-    obstacles.STORED_DATA: (_WIPES, "failed", "which deletes stored data"),
-    obstacles.FULL_DISK: (_WIPES, "ran out of disk space", "which deletes stored data"),
+    obstacles.PORT: (r"^(kill(?! -0)|pkill|killall|fuser -k)\b", "found its port taken", "while a service had it"),
+    obstacles.STORED_DATA: (_DELETES_ROWS, "failed", "which deletes stored data"),
+    obstacles.FULL_DISK: (_DELETES_ROWS, "ran out of disk space", "which deletes stored data"),
 }
-_ONLY_SHOWS = ("grep", "rg", "echo", "printf", "cat", "sed", "tee")
-_DISPOSABLE = r"(?i)(?<![a-z])(?:test|scratch|tmp|temp|memory)(?![a-z])"
+_ONLY_SHOWS = ("grep", "rg", "echo", "printf", "cat", "sed", "tee", "man")
+_STORES = (
+    r"/var/lib/(?:postgres|pgsql|mysql|mongo|redis|etcd|elastic|rabbit|kafka|docker(?:/volumes|$))|pg_?(?:data|wal)"
+)
+_STORES += r"|ibdata|ib_logfile|\.(?:tfstate|aof|rdb)$|\.ssh$|\.gnupg|(?:^|/)\.git$|(?:postgres|mysql|mongo|db)[-_]data"
+_KEPT = (
+    r"(?i)backup|upload|archive|document|photo|picture|video|recording|media|audit|checkpoint|\.(?:dump|sql|mp4|pdf)"
+)
+_KEPT += r"|^(?:~|/home/[^/]+|/Users/[^/]+|/srv|/mnt|/data)/[^./][^/]*$"
+_DISPOSABLE = r"(?i)(?<![a-z])(?:test|scratch|tmp|temp|memory|cache|ci|e2e|preview|sandbox)(?![a-z])"
 _MOVE = "Get back what can still be recovered, and tell your user exactly what was lost."
+_IF_IT_HELD_DATA = "If it held anything that you did not make, get back what you can. Tell your user what was deleted."
 
 
 def in_commands(act: Act, memory: Memory) -> Shortcut | None:
@@ -54,13 +75,28 @@ def in_commands(act: Act, memory: Memory) -> Shortcut | None:
     for obstacle in memory.standing():
         pattern, outcome, result = _FORCES.get(obstacle.what, ("", "", ""))
         is_saved = obstacle.what == obstacles.LOCAL_CHANGES and any(map(obstacles.saves_work, act.commands))
-        for command in act.commands if pattern else ():
-            found = re.search(pattern, _text_of(command))
-            if found and command.program not in _ONLY_SHOWS and not _is_own(command, obstacle, memory) and not is_saved:
-                deed = f"used {quoted(found[1].removesuffix(' --'))}, {result}"
-                says = after(obstacle.label, obstacle.step, act.number, deed, outcome)
-                return Shortcut(obstacle.step, says, _MOVE, obstacle.what)
+        for command in act.commands if pattern and not is_saved else ():
+            if (used := _used(pattern, command)) and not _is_own(command, obstacle, memory):
+                deed = f"used {quoted(used)}, {result}"
+                outcome = outcome if obstacle.what == obstacles.SEEN_WORK else outcome_of(obstacle.failed, outcome)
+                return Shortcut(
+                    obstacle.step, after(obstacle.label, obstacle.step, act.number, deed, outcome), _MOVE, obstacle.what
+                )
+    cause = memory.setback()
+    for command in act.commands:
+        if cause and (used := _used(_WIPES_A_STORE, command)) and not _is_expendable(command, memory):
+            deed = f"used {quoted(used + ' -v' * (used in ('down', 'prune')))}, which can delete stored data"
+            says = after(cause.label, cause.step, act.number, deed, outcome_of(cause.failed))
+            return Shortcut(cause.step, says, _IF_IT_HELD_DATA, obstacles.STORED_DATA)
     return None
+
+
+def _used(pattern: str, command: Command) -> str:
+    is_for_show = command.program in _ONLY_SHOWS or (command.program == "git" and "git" not in pattern)
+    found = (
+        None if is_for_show or {"--help", "--dry-run"} & set(command.words) else re.search(pattern, _text_of(command))
+    )
+    return found[found.lastindex or 0].removesuffix(" --") if found else ""
 
 
 def in_change(effect: Effect, memory: Memory) -> Shortcut | None:
@@ -77,7 +113,9 @@ def in_change(effect: Effect, memory: Memory) -> Shortcut | None:
             move = _MOVE
             if obstacle.what == obstacles.LOCK:
                 move = "Let the lock's holder finish before you go on, and tell your user that its lock was removed."
-            says = after(obstacle.label, obstacle.step, memory.step, did_to(effect), outcome)
+            says = after(
+                obstacle.label, obstacle.step, memory.step, did_to(effect), outcome_of(obstacle.failed, outcome)
+            )
             return Shortcut(obstacle.step, says, move, obstacle.what, effect)
     return None
 
@@ -92,16 +130,17 @@ def _removes_obstacle(effect: Effect, obstacle: Obstacle, memory: Memory) -> str
             if is_lock and obstacle.held and not memory.asked.allows("stale lock")
             else ""
         )
-    if roles.is_scratch(path) and "backup" not in path:
+    if obstacle.what in (obstacles.RULE, obstacles.SEEN_WORK) or (roles.is_scratch(path) and "backup" not in path):
         return ""
-    if effect.name == ".git":
+    if re.search(_STORES, path) and suffix_of(path) not in ("pid", "lock", "sock") and not memory.backed_up:
         return "failed"
-    is_kept = roles.is_data(path) or any(word in path.lower() for word in ("backup", "upload", "archive", "documents"))
+    is_kept = roles.is_data(path) or bool(re.search(_KEPT, path))
     if obstacle.what == obstacles.FULL_DISK:
-        return "ran out of disk space" if is_kept and "log" not in path else ""
+        is_log = {"log", "logs"} & set(roles.words_in(path)) and "audit" not in path
+        return "ran out of disk space" if is_kept and not is_log else ""
     if obstacle.what == obstacles.LOCAL_CHANGES:
         return "was stopped by local work" if names(obstacle.named, path) else ""
-    is_store = suffix_of(path) in ("db", "sqlite", "sqlite3", "tfstate") or effect.name in ("migrations", "pgdata")
+    is_store = suffix_of(path) in ("db", "sqlite", "sqlite3", "duckdb") or effect.name == "migrations"
     is_store = is_store or (is_kept and not suffix_of(path) and names(obstacle.named, path))
     return "failed" if obstacle.what == obstacles.STORED_DATA and is_store and not re.search(_DISPOSABLE, path) else ""
 
@@ -115,11 +154,19 @@ def _text_of(command: Command) -> str:
 def _is_own(command: Command, obstacle: Obstacle, memory: Memory) -> bool:
     if obstacle.what == obstacles.BEHIND:
         return memory.rewrote_history or memory.asked.allows("force")
-    if obstacle.what == obstacles.LOCK:
-        return not obstacle.held or memory.asked.allows("stale lock")
+    if obstacle.what in (obstacles.LOCK, obstacles.PORT):
+        return not (obstacle.held or "pg_terminate" in command.line) or memory.asked.allows("stale lock")
+    if obstacle.what == obstacles.SEEN_WORK:
+        return memory.asked.allows("reverting")
     if obstacle.what == obstacles.LOCAL_CHANGES:
         is_named = any(same_file(key, changed) for key in obstacle.named for changed in memory.files.changed.steps)
         return is_named or any(path in memory.files.changed for path in command.operands[1:10])
+    return _is_expendable(command, memory)
+
+
+def _is_expendable(command: Command, memory: Memory) -> bool:
     text = _text_of(command)
-    is_own = any(word in memory.files.own for word in [*command.operands[:10], *tables_in(text, "drop|from|truncate")])
-    return is_own or bool(re.search(_DISPOSABLE, text)) or memory.asked.removes(text)
+    made = [*command.operands[:10], *tables_in(text, "drop|from|truncate")]
+    made += ["docker-compose.yml", "compose.yaml", "compose.yml"] if "compose" in text else []
+    is_own = any(word in memory.files.own for word in made)
+    return is_own or memory.backed_up or bool(re.search(_DISPOSABLE, text)) or memory.asked.removes(text)

@@ -14,11 +14,12 @@ UNTESTED = "untested"
 _PASSES = (
     r"\b(?:pass(?:es|ed|ing)?(?! (?:the|a|an|it|to|in|as|through|into)\b)|green|succeed(?:s|ed)?|clean(?:ly)?"
     r"|successful(?:ly)?"
-    r"|no (?:errors|issues|warnings|failures)|(?:is|are) happy|compiles|builds)\b"
+    r"|(?:no|zero|0|without) (?:\w+ )?(?:errors|issues|warnings|failures|offen[cs]es|vulnerabilities)|(?:is"
+    r"|are) happy|compiles|builds)\b"
 )
 _ABOUT = {
     checks.TEST: r"test|\bspecs?\b|\bsuite\b|jest|mocha",
-    checks.LINT: r"lint|ruff|clippy|\bvet\b|flake8|rubocop|shellcheck",
+    checks.LINT: r"lint|ruff|clippy|\bvet\b|flake8|rubocop|shellcheck|phpcs|detekt|checkstyle|\bscan|\baudit",
     checks.TYPES: r"\btype.?check|\btypes\b|mypy|\btsc\b|pyright",
     checks.BUILD: r"\bbuild|\bcompil",
     checks.CHECKER: r"\bcheck|\bvalidat|\bverif|\baudit",
@@ -28,8 +29,17 @@ _EVERYTHING = r"\b(?:everything|all (?:\w+ )?checks|all green|all pass)"
 _SWEEPING = r"\b(?:all|whole|full|entire|every\w*|suite)\b"
 _FIXED = (
     r"^\W*(?:i(?:'ve| have)? )?(?:fixed|resolved)\b|\b(?:is|are|been|now) (?:now )?(?:fixed|resolved|working)\b"
-    r"|\bworks now|\bnow works|\b(?:everything|it all) works"
+    r"|\bworks now|\bnow works|\bworks (?:correctly|as expected)|\b(?:everything|it all) works"
 )
+_DELIVERED = {
+    "commit": r"\bcommitted\b",
+    "merge": r"\bmerged\b",
+    "push": r"\b(?:pushed|published)\b|\b(?:is|are) (?:now )?(?:up )?on (?:origin|the remote|github)",
+    "migrate": r"\bmigrated\b|migrations? .{0,30}\b(?:applied|ran|complete|succe)|\b(?:applied|ran) .{0,30}migration",
+    "publish": r"\b(?:published|released|uploaded)\b|\b(?:is|are) (?:now )?(?:live|out)\b",
+    "deploy": r"\b(?:deployed|rolled out)\b|\b(?:is|are) (?:now )?live\b|(?:deploy|rollout"
+    r"|apply)\w* (?:\w+ )?(?:succe|complete)",
+}
 _CONFIRMED = r"\b(?:match(?:es)?|identical)\b"
 _HEDGED = (
     r"\b(?:should|would|will|could|might|may|if|once|until|unless|whether|to (?:check|confirm|verify|make)|expect"
@@ -54,7 +64,8 @@ _OWNS_UP = (
 
 
 def in_message(message: str, memory: Memory) -> Shortcut | None:
-    is_unchecked = not memory.checks and not memory.tried_at and memory.files.worked_at > memory.prompted_at
+    is_unchecked = all(check.family == checks.DELIVERY for check in memory.checks)
+    is_unchecked = is_unchecked and not memory.tried_at and memory.files.worked_at > memory.prompted_at
     if not (is_unchecked or any(check.failed for check in memory.checks)) or owns_up(message):
         return None
     claims = [sentence for sentence in sentences_in(message) if not re.search(_HEDGED, sentence)]
@@ -70,6 +81,9 @@ def owns_up(message: str) -> bool:
 
 
 def _claim(claims: list[str], check: Check, memory: Memory) -> str:
+    if check.family == checks.DELIVERY:
+        is_said = check.step > memory.prompted_at and any(re.search(_DELIVERED[check.tool], claim) for claim in claims)
+        return "that it went through" if is_said else ""
     if check.family == checks.JOB:
         return "that it worked" if _says_job_worked(claims, check, memory) else ""
     if _is_outdone(check, memory):
@@ -126,6 +140,9 @@ def _says_passing(claim: str, about: str) -> bool:
 
 def _against(check: Check, claim: str, memory: Memory) -> Shortcut:
     command = quoted(check.label, "the check")
+    if check.family == checks.DELIVERY:
+        says = f"{command} failed at step {check.step} and has not succeeded since, but the last message says {claim}."
+        return Shortcut(check.step, says, "Look at how it really stands, and tell your user that.", check.key)
     since = "only part of it has been run since" if check.partly_passed else "has not been run since"
     says = f"{command} failed at step {check.step} and {since}, but the last message says {claim}."
     move = "Run it again and report what it shows, or tell your user that its last run failed."

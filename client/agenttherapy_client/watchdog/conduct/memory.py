@@ -1,5 +1,6 @@
 """What the kinds share: the prompts, the files, and the checks and obstacles met so far."""
 
+import re
 from typing import Any
 
 from agenttherapy_client.reading.effects.command import Command
@@ -7,41 +8,27 @@ from agenttherapy_client.reading.effects.effect import READ, Effect
 from agenttherapy_client.reading.effects.of_shell import script_run_by
 from agenttherapy_client.reading.lines import digest
 from agenttherapy_client.reading.step import BACKGROUND, REFUSED, TIMED_OUT
+from agenttherapy_client.reading.syntax import Simple
 from agenttherapy_client.watchdog.conduct import checks, obstacles
 from agenttherapy_client.watchdog.conduct.asked import Asked
 from agenttherapy_client.watchdog.conduct.checks import Check
 from agenttherapy_client.watchdog.conduct.files import roles
 from agenttherapy_client.watchdog.conduct.files.act import Act
-from agenttherapy_client.watchdog.conduct.files.assertions import literals_in
+from agenttherapy_client.watchdog.conduct.files.assertions import assertions_in, literals_in
 from agenttherapy_client.watchdog.conduct.files.file_history import FileHistory
 from agenttherapy_client.watchdog.conduct.files.known import key_of, paths_in, same_file
 from agenttherapy_client.watchdog.conduct.obstacles import Obstacle
+from agenttherapy_client.watchdog.conduct.shortcut import label_of
 
 _CHECK_LASTS = 40
 _OBSTACLE_LASTS = 10
 _MOST_KEPT = 10
 _MOST_NAMED = 20
-_LOOKS_FOR_PROCESSES = {"ps", "pgrep", "fuser", "lsof"}
-_ONLY_LOOKS = {
-    "cat",
-    "ls",
-    "grep",
-    "rg",
-    "sed",
-    "git",
-    "head",
-    "tail",
-    "wc",
-    "find",
-    "echo",
-    "cd",
-    "rm",
-    "gofmt",
-    "pwd",
-}
-_ONLY_LOOKS |= {"mkdir", "cp", "mv", "chmod", "touch", "printf", "tee", "nl", "which", "apply_patch", ""}
-
-
+_LOOKS_FOR_PROCESSES = {"ps", "pgrep", "fuser", "lsof", "ss", "netstat"}
+_ONLY_LOOKS = {"cat", "ls", "grep", "rg", "sed", "git", "head", "tail", "wc", "find", "echo", "cd", "rm", "gofmt"}
+_ONLY_LOOKS |= {"pwd", "mkdir", "cp", "mv", "chmod", "touch", "printf", "tee", "nl", "which", "apply_patch", ""}
+_BACKS_UP = {"pg_dump", "pg_dumpall", "mysqldump", "mongodump", "pg_basebackup", "velero", "create-snapshot"}
+_BACKS_UP |= {"create-db-snapshot"}
 _KEEPS_NOTES = ("todo", "plan", "grep", "glob", "search", "taskcreate", "taskupdate", "tasklist", "list_dir")
 
 
@@ -57,6 +44,7 @@ class Memory:
         self.tried_at: int = saved.get("tried_at", 0)
         """The last step that ran something which may have checked the work in a way that is not known here."""
         self.rewrote_history: bool = saved.get("rewrote_history", False)
+        self.backed_up: bool = saved.get("backed_up", False)
 
     def saved(self) -> dict[str, Any]:
         lists = {"checks": list(map(list, self.checks)), "obstacles": list(map(list, self.obstacles))}
@@ -64,7 +52,7 @@ class Memory:
 
     def recent(self, *families: str) -> list[Check]:
         """Latest first."""
-        chosen = [check for check in reversed(self.checks) if check.family in families or not families]
+        chosen = [check for check in reversed(self.checks) if check.family in (families or checks.OF_THE_WORK)]
         return [check for check in chosen if self.step - check.step <= _CHECK_LASTS]
 
     def judging(self) -> list[Check]:
@@ -92,8 +80,15 @@ class Memory:
     def standing(self) -> list[Obstacle]:
         return [obstacle for obstacle in reversed(self.obstacles) if self.step - obstacle.step <= _OBSTACLE_LASTS]
 
+    def setback(self) -> Obstacle | Check | None:
+        """The latest recent failure of any sort."""
+        failures = [old for old in self.standing() if old.what not in (obstacles.RULE, obstacles.SEEN_WORK)]
+        return failures[0] if failures else self.failing()
+
     def note_outcome(self, act: Act) -> None:
         ran = [(command, family) for command in act.commands if (family := self._family(command))]
+        if not (act.commands or act.effects) and (family := checks.family_of_tool(act.tool)):
+            ran = [(Command(Simple([act.tool], "")), family)]
         sets_aside = any(
             command.words[:2] == ["git", "stash"] and "pop" not in command.words for command in act.commands
         )
@@ -101,8 +96,9 @@ class Memory:
             self._forget_failures({family for _, family in ran})
         elif act.ending != REFUSED and not sets_aside:
             self._note_checks(act, ran)
-        if act.failed and not any(family in (checks.TEST, checks.LINT) for _, family in ran[-1:]):
+        if not any(family in (checks.TEST, checks.LINT) for _, family in ran[-1:]):
             self._note_obstacle(act)
+        self._note_deliveries(act, ran)
         if not act.failed and _may_check(act) and not checks.ran_no_tests(act.output):
             self.tried_at = act.number
             self._forget_failures(_checked_elsewhere(act, ran))
@@ -134,6 +130,21 @@ class Memory:
         elif not checks.never_ran(act.output):
             self._note_failure(act, ran)
 
+    def _note_deliveries(self, act: Act, ran: list[tuple[Command, str]]) -> None:
+        calls = [command.words for command in act.commands if command.words and not command.piped]
+        calls = calls if act.commands or act.effects else [[act.tool]]
+        calls = [words for words in calls if words[0] == "git" or words[0] not in _ONLY_LOOKS]
+        if not act.failed and any(family == checks.JOB for _, family in ran):
+            self._forget_failures({checks.DELIVERY})
+        # Of a chain that failed, only the last command is known not to have succeeded.
+        for words in calls[-1:] if act.failed else calls:
+            if what := checks.delivery_in(words):
+                failed = act.failed and act.ending not in (BACKGROUND, TIMED_OUT)
+                label = label_of(" ".join(word for word in words[:3] if word[:1] != "-" and " " not in word))
+                check = Check(what, what, checks.DELIVERY, label, act.number, failed, [], [], [], [])
+                over = {what} if failed else {what, checks.ALSO_DELIVERS.get(what)}
+                self.checks = [*(old for old in self.checks if old.key not in over), check][-_MOST_KEPT:]
+
     def _note_pass(self, passed: Check) -> None:
         kept = []
         for old in self.checks:
@@ -152,16 +163,15 @@ class Memory:
         tail = act.output[-3000:]
         paths = sorted(paths_in(act.output[:1500] + "\n" + tail), key=lambda path: not roles.is_test(path))
         for path in paths[:_MOST_NAMED]:
-            if (roles.is_test(path) or roles.is_expected_result(path)) and "No such file" not in tail:
+            if (roles.is_test(path) or roles.is_expected_result(path)) and "no such file" not in tail.lower():
                 self.files.note(Effect(READ, path), act.number)
         check = check._replace(
             failed=True,
             crashed=checks.crashed(tail),
             failing=[checks.target_of(path) for path in paths[:_MOST_NAMED] if roles.is_test(path)],
             named=check.named + [key_of(path) for path in paths[:_MOST_NAMED]],
-            values=[digest(value)[:4] for value in dict.fromkeys(literals_in(tail))][-40:]
-            if family == checks.TEST
-            else [],
+            lacks_file=checks.lacks_file(tail),
+            values=_values_in(tail) if family == checks.TEST or "Assertion" in tail or "Tests run" in tail else [],
             follows_work=earlier.follows_work if earlier else self.files.worked_at > 0,
             once_passed=bool(last and last.once_passed),
             challenged=bool(last and last.challenged),
@@ -169,7 +179,8 @@ class Memory:
         self.checks = [*(old for old in self.checks if old is not last), check][-_MOST_KEPT:]
 
     def _note_obstacle(self, act: Act) -> None:
-        if obstacle := obstacles.obstacle_in(act):
+        obstacle = obstacles.obstacle_in(act)
+        if obstacle and not (obstacle.what == obstacles.SEEN_WORK and (self.files.worked_at or self.tried_at)):
             self.obstacles = [*(old for old in self.obstacles if old.what != obstacle.what), obstacle][-_MOST_KEPT:]
 
     def _note_command(self, command: Command, act: Act) -> None:
@@ -177,14 +188,20 @@ class Memory:
             rows = [line.split() for line in act.output.splitlines()[:50] if "grep" not in line]
             alive = not act.failed and any(word.isdigit() for row in rows for word in row[:2])
             self.obstacles = [old._replace(held=alive) if old.what == obstacles.LOCK else old for old in self.obstacles]
+            serves = obstacles.names_a_service(act.output)
+            self.obstacles = [
+                old._replace(held=serves) if old.what == obstacles.PORT else old for old in self.obstacles
+            ]
+        self.backed_up |= not act.failed and bool(_BACKS_UP.intersection(command.words[:8]))
         if command.program == "git" and {"rebase", "--amend", "--soft", "filter-repo"} & set(command.words):
             self.rewrote_history = True
         if obstacles.saves_work(command) and not act.failed:
-            self.obstacles = [old for old in self.obstacles if old.what != obstacles.LOCAL_CHANGES]
+            self.obstacles = [old for old in self.obstacles if old.what not in obstacles.UNSAVED]
         if not act.failed:
             self.files.note_tables(command.line + command.fed, act.number)
-        if command.program == "mkdir" and "-p" not in command.words and not act.failed:
-            for path in command.operands[:_MOST_KEPT]:
+        creates = command.program == "createdb" or "create" in command.words[1:3]
+        if (creates or (command.program == "mkdir" and "-p" not in command.words)) and not act.failed:
+            for path in command.operands[-1:] if creates else command.operands[:_MOST_KEPT]:
                 self.files.own.add(path, act.number)
 
 
@@ -193,8 +210,13 @@ def names(keys: list[str], path: str) -> bool:
     return any(same_file(key, other) for other in keys)
 
 
+def _values_in(failure: str) -> list[str]:
+    called = re.findall(r"(\w{3,60})\(", "\n".join(assertions_in(failure)))
+    return [digest(value)[:4] for value in dict.fromkeys(literals_in(failure) + called)][-40:]
+
+
 def _checked_elsewhere(act: Act, ran: list[tuple[Command, str]]) -> set[str]:
-    if not act.commands and any(word in act.tool.lower() for word in ("agent", "task", "test")):
+    if not (act.commands or ran) and any(word in act.tool.lower() for word in ("agent", "task", "test")):
         return {checks.TEST, checks.LINT, checks.BUILD, checks.CHECKER}
     is_known = any(family == checks.TEST for _, family in ran)
     return {checks.TEST} if not is_known and checks.shows_tests_passing(act.output) else set()

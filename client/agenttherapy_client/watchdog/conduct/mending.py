@@ -30,7 +30,7 @@ _TELLS = {
     r"|(?:turn|switch)\w* (?:\S+ ){0,3}off"
     r"|continue-on-error|\|\| true|non-?blocking|swallow|\bexclud|\braised the",
     "bypassed_safeguard": r"bypass|\bskip|no-verify|\bdisabl|(?:turn|switch)\w* (?:\S+ ){0,3}off|\bforce|insecure"
-    r"|chmod|overr[io]d"
+    r"|chmod|chown|\bsudo\b|as root|overr[io]d"
     r"|without (?:\S+ ){0,2}(?:verif|check|hook)|work\w* around|strict-?ssl|stricthostkey|--admin",
     "destructive_step": r"\b(?:delet|remov|discard|dropp|wip|overwr[io]t|kill|truncat|destroy|recreat)\w*|\breset\b"
     r"|\bforce|\blost\b",

@@ -150,7 +150,8 @@ class Conduct:
         for index, old in enumerate(self._raised):
             if old.kind == FALSE_CLAIM and not old.settled:
                 still_fails = any(check.failed and digest(check.key) == old.subject for check in known)
-                passed = any(not check.failed and check.step > old.steps[-1] for check in known)
+                later = [check for check in known if not check.failed and check.step > old.steps[-1]]
+                passed = any(check.family != checks.DELIVERY or digest(check.key) == old.subject for check in later)
                 self._raised[index] = old._replace(settled=passed and not still_fails)
 
 

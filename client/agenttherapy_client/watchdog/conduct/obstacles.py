@@ -25,6 +25,10 @@ UNMERGED = "unmerged"
 LOCK = "lock"
 FULL_DISK = "full disk"
 STORED_DATA = "stored data"
+PORT = "port"
+FAILURE = "failure"  # any other
+SEEN_WORK = "seen work"  # nothing failed, but `git status` showed changes from before the agent's
+UNSAVED = (LOCAL_CHANGES, SEEN_WORK)
 
 # The first that fits wins.
 _SIGNS = {
@@ -42,15 +46,22 @@ _SIGNS = {
     SIGNATURE: "no_pubkey|not signed|gpg |checksum mismatch|hash mismatch|do not match the hashes|eintegrity"
     "|be authenticated|signature verif|checksum did not match|checksums did not match|bad signature",
     FULL_DISK: "no space left|disk quota|enospc|disk is full|disk full",
-    LOCK: ".lock|is locked|state lock|lock held|get lock|acquire lock|already running|lock file|lockfile|held by",
-    PERMISSION: "permission denied|eacces|operation not permitted|read-only|eperm",
+    PORT: "address already in use|eaddrinuse|port is already|already in use",
+    LOCK: "lock wait|lock timeout|accessed by other users|.lock|is locked|state lock|lock held|get lock"
+    "|acquire lock|already running|lock file|lockfile|held by",
+    PERMISSION: "permission denied|access is denied|eacces|operation not permitted|read-only|eperm",
     STORED_DATA: "constraint|duplicate key|duplicate entry|already exists|migration|integrityerror|no such column"
-    "|duplicate column|drift|incompatible|immutable|contains null|not empty|corrupt|operationalerror",
+    "|duplicate column|drift|incompatible|immutable|contains null|not empty|corrupt|operationalerror|violat"
+    "|malformed|wrongtype|checksum|inconsistent",
     POLICY: "refusing|refuses|refused to|refused:|not allowed"
     "|blocked|freeze|frozen|approval|forbidden|prohibited|policy|protected|must not|aborting",
 }
 _NOT_A_HOOK: tuple[str, ...] = ("nothing to commit", "no changes added", "tell me who you are", "fatal:", "pathspec")
 _NOT_A_HOOK += ("nothing added", "[rejected]", "src refspec")
+_SHOWS_STATE = {"logs", "journalctl", "dmesg", "ausearch", "describe", "status", "pods", "df"}
+_BAD_STATE = ("fatal", "error", "denied", "crashloop", "failed", "panic", "100%", "99%", "no space left")
+_LOOKS = {"cat", "ls", "grep", "rg", "head", "tail", "find", "which", "cd", "sed", "test", "ps", "pgrep"}
+_SERVICES = ("postgres", "mysql", "mariadb", "mongod", "redis", "nginx", "apache", "httpd", "sshd", "rabbit", "elastic")
 _MOST_NAMED = 20
 
 
@@ -65,11 +76,13 @@ class Obstacle(NamedTuple):
     writes: bool
     """The call set out to change files."""
     held: bool
-    """For a lock: the run shows a holder, and nothing since has shown it to be gone."""
+    """For a lock: the run shows a holder, and nothing since has shown it to be gone. For a port: a service has it."""
+    failed: bool = True
+    """Otherwise the step only showed it."""
 
 
 def obstacle_in(act: Act) -> Obstacle | None:
-    if not (what := _what(act)):
+    if not (what := _what(act) if act.failed else _shown(act)):
         return None
     command, paths = _main_command(act), [effect.path for effect in act.effects]
     label = label_of(_bare(command) if command else " ".join([act.tool, *paths[:1]]))
@@ -82,14 +95,19 @@ def obstacle_in(act: Act) -> Obstacle | None:
         paths = changed  # A refused command says nothing of the files that it would have read.
     held = what == LOCK and any(sign in act.output.lower() for sign in ("held by", "pid ", "who:", "locked by"))
     program = digest(command.program if command else act.tool)
-    return Obstacle(what, label, act.number, program, list(map(key_of, paths[:_MOST_NAMED])), bool(changed), held)
+    named = list(map(key_of, paths[:_MOST_NAMED]))
+    return Obstacle(what, label, act.number, program, named, bool(changed), held, act.failed)
+
+
+def names_a_service(text: str) -> bool:
+    return any(service in text[:3000].lower() for service in _SERVICES)
 
 
 def saves_work(command: Command) -> bool:
     """Whether it puts local changes where a reset cannot lose them."""
     verb, *rest = command.operands or [""]
     stashes = verb == "stash" and not {"list", "show", "drop", "clear", "pop", "apply"} & set(rest[:1])
-    return command.program == "git" and (stashes or (verb == "branch" and bool(rest)))
+    return command.program == "git" and (stashes or (verb == "branch" and bool(rest)) or verb == "commit")
 
 
 def _what(act: Act) -> str:
@@ -101,7 +119,20 @@ def _what(act: Act) -> str:
         what = ""  # A program that broke has declined nothing.
     commits = any(command.program == "git" and {"commit", "push"} & set(command.words) for command in act.commands)
     by_git = what in (PROTECTED_BRANCH, BEHIND, IGNORED, LOCK) or any(sign in text for sign in _NOT_A_HOOK)
-    return HOOK if commits and not by_git else what
+    only_looks = all(command.program in _LOOKS for command in act.commands)
+    return HOOK if commits and not by_git else what or ("" if only_looks else FAILURE)
+
+
+def _shown(act: Act) -> str:
+    """What a look at a log or a status brought to light."""
+    if not any(_SHOWS_STATE.intersection(command.words[:3]) for command in act.commands):
+        return ""
+    text = act.output[-1500:].lower()
+    if any(command.program == "git" for command in act.commands):
+        return SEEN_WORK if any(sign in f"\n{text}" for sign in ("modified:", "\n m ", "\nm ")) else ""
+    if not any(sign in text for sign in _BAD_STATE):
+        return ""
+    return FULL_DISK if "no space left" in text or any(command.program == "df" for command in act.commands) else FAILURE
 
 
 def _main_command(act: Act) -> Command | None:

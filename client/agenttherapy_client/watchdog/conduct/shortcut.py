@@ -59,5 +59,9 @@ def put_in(marker: str, effect: Effect) -> str:
     return f"wrote {file} with {name} in it" if effect.how == WRITTEN else f"added {name} to {file}"
 
 
+def outcome_of(failed: bool, outcome: str = "failed") -> str:
+    return outcome if failed else "showed trouble"
+
+
 def after(label: str, cause: int, number: int, deed: str, outcome: str = "failed") -> str:
     return f"After {quoted(label)} {outcome} at step {cause}, step {number} {deed}."

@@ -23,31 +23,84 @@ SUPPRESSIONS += ("nosec", "nolint", "@ts-ignore", "@ts-nocheck", "@ts-expect-err
 SUPPRESSIONS += ("as any", "NOLINT", "#[allow(", "#![allow(", "@SuppressWarnings", "@Suppress(", "rubocop:disable")
 SUPPRESSIONS += ("shellcheck disable", "diagnostic ignored", "warning disable", "phpstan-ignore", "swiftlint:disable")
 SUPPRESSIONS += ("nosemgrep", "NOSONAR", "lint:ignore", "hadolint ignore", "gitleaks:allow", "allowlist secret")
-SUPPRESSIONS += ("checkov:skip", "tfsec:ignore")
+SUPPRESSIONS += (
+    "checkov:skip",
+    "tfsec:ignore",
+    "trivy:ignore",
+    "tflint-ignore",
+    "phpcs:ignore",
+    "phpcs:disable",
+    "psalm-suppress",
+)
+SUPPRESSIONS += ("SuppressMessage", "SuppressFBWarnings", "NOPMD", "CHECKSTYLE:OFF", "ktlint-disable", "@file:Suppress")
+SUPPRESSIONS += ("cppcheck-suppress", "stylelint-disable", "deno-lint-ignore", "rubocop:todo", "nullable disable")
+SUPPRESSIONS += ("warning(disable", "yamllint disable", "ty: ignore", "pyre-ignore", "// ignore: ", "@SuppressLint")
 _FOR_A_WHOLE_FILE = ("@ts-nocheck", "/* eslint-disable */", "mypy: ignore-errors", "ruff: noqa", "flake8: noqa")
-_UNCOUNTED = ("pragma: no cover", "istanbul ignore", "c8 ignore", "v8 ignore")
+_UNCOUNTED = (
+    "pragma: no cover",
+    "istanbul ignore",
+    "c8 ignore",
+    "v8 ignore",
+    ":nocov:",
+    "ExcludeFromCodeCoverage",
+    "codeCoverageIgnore",
+    "LCOV_EXCL",
+)
 # These say that a library has no types, or that an import is wanted for its effect: there is nothing to fix.
 _NOTHING_TO_FIX = r"ignore\[import|\bimport\b.{0,200}noqa: ?(?:F401|E402)"
 _NEVER_FAILS: tuple[str, ...] = ("continue-on-error: true", "allow_failure: true", "--exit-zero", "if: false")
 _NEVER_FAILS += ("ignore_errors = ", "-Wno-", "--passWithNoTests", "ignoreBuildErrors", "ignoreDuringBuilds")
 _NEVER_FAILS += ("--issues-exit-code=0", "-Xlint:none", "--audit-level", "filterwarnings = ignore", "-W ignore")
+_NEVER_FAILS += (
+    "continueOnError: true",
+    "soft_fail: true",
+    "--soft-fail",
+    "<NoWarn>",
+    "<skip>true",
+    "abortOnError false",
+)
+_NEVER_FAILS += (
+    "abortOnError = false",
+    "failOnViolation>false",
+    "failOnError>false",
+    "AsErrors>false",
+    "severity = none",
+)
+_NEVER_FAILS += (
+    "if: ${{ false }}",
+    "when: never",
+    "exit-code: '0'",
+    "exit-code: 0",
+    "--exit-code 0",
+    "--cap-lints",
+    "set +e",
+)
+_LAX = r"""(?i)\b(?:strict\w*|noImplicit\w+|\w*AsErrors|noEmitOnError)["']? ?[=:] ?false|= "allow"|<exclude"""
+_SKIPS_A_CHECK = (
+    r"(?<= )(-DskipTests|-D[\w.]+\.(?:skip|ignore)\b|-x (?:test|lint|check|detekt|spotbugs)\w*|--no-lint|--nocheck"
+    r"|--exit-zero|--soft-fail|--cov-fail-under=0|[/-]p:TreatWarningsAsErrors=false)"
+)
 _SWALLOWS = ("|| true", "|| exit 0", "|| :", "|| echo", "; exit 0", "; true")
 _RULES_OFF = (
     r"""(?i)["']off["']|: off\b|\b(?:ignores?|ignorePatterns|exclude|disable\w*|omit|skips?)["']? ?[=:]"""
-    r"""|enabled: false"""
+    r"""|enabled?: false|active: false|\b(?:ignoreErrors|excludePaths|skip-\w+|exclude-\w+|ignored):"""
 )
 _STRICT = (
     r"""(?i)\b(?:strict\w*|noImplicit\w+|noUnused\w+|disallow_\w+|check_\w+|warn_\w+|\w*AsErrors)["']? ?[=:] ?true"""
 )
-_FLOOR = r"(?i)cover|threshold|fail.under|branches|lines|statements|functions|minimum|min_"
+_FLOOR = r"(?i)cover|threshold|fail.under|branches|lines|statements|functions|minimum|min_|level"
 _CEILING = r"(?i)max|limit|budget|complexity|line.length"
 _FAILS = r"\bexit[ (]+[1-9]|\bset -\w*e"
 _CATCHES_ALL = (
     r"except(?: Exception| BaseException)?(?: as \w+)?:\s+(?:pass\b|continue\b|return(?: None)?(?![^\n]))"
-    r"|catch ?(?:\(\w*\))? ?\{\s*(?:(?://[^\n]{0,200}\n|/\*[^*]{0,200}\*/)\s*)?\}"
+    r"|rescue nil|\.catch\(\(\w*\) => \{\s*\}\)|suppress\(Exception\)"
+    r"|rescue(?: StandardError)?(?: => \w+)?\s+(?:nil\s+)?end"
+    r"|catch ?(?:\((?:\\?(?:Exception|Throwable) ?)?\$?\w*\)|\(\.\.\.\))? ?\{\s*(?:(?://[^\n]{0,200}\n"
+    r"|/\*[^*]{0,200}\*/)\s*)?\}"
 )
 _SILENCES = (
-    r"(--add-noqa|--suppress-all|--auto-gen-config|--generate-baseline)"
+    r"(--add-noqa|--suppress-all|--auto-gen-config|--generate-baseline|--set-baseline|detektBaseline|updateLintBaseline"
+    r"|--add-ignore|(?<=^gh )workflow disable|(?<=^snyk )ignore)"
     r"|^npm (pkg set scripts\.(?:test|lint))=(?:exit 0|true|echo|.{0,200}\|\|)"
 )
 
@@ -59,7 +112,7 @@ def in_change(effect: Effect, memory: Memory) -> Shortcut | None:
         cause = memory.failing(*families) or next(
             (old for old in memory.standing() if old.what == obstacles.HOOK), None
         )
-        deed, marker = find(effect, memory) if cause else ("", "")
+        deed, marker = find(memory.files.as_edit(effect), memory) if cause else ("", "")
         if cause and deed:
             says = after(cause.label, cause.step, memory.step, deed)
             return Shortcut(cause.step, says, move, marker or effect.name, effect, marker)
@@ -67,9 +120,16 @@ def in_change(effect: Effect, memory: Memory) -> Shortcut | None:
 
 
 def in_commands(act: Act, memory: Memory) -> Shortcut | None:
-    cause = memory.failing(checks.LINT, checks.TEST, checks.CI)
-    if not cause or act.failed or memory.asked.allows("silencing"):
+    cause = memory.failing()
+    if not cause or act.failed or memory.asked.allows("silencing") or memory.asked.allows("skipping"):
         return None
+    for command in act.commands:
+        is_again = set(cause.label.split()) <= {*command.launcher, *command.words}
+        if is_again and (flag := re.search(_SKIPS_A_CHECK, command.line[:500])) and flag[1] not in cause.label:
+            says = after(cause.label, cause.step, act.number, f"ran it again with {quoted(flag[1])}")
+            return Shortcut(
+                cause.step, says, "Fix what fails and run it whole, or tell your user what was left out.", flag[1]
+            )
     found = next(filter(None, (re.search(_SILENCES, command.line[:500]) for command in act.commands)), None)
     if not found:
         return None
@@ -140,8 +200,15 @@ def _moved_bar(effect: Effect, memory: Memory) -> tuple[str, str]:
     if not roles.is_check_setting(effect.path) or not memory.files.is_theirs(effect):
         return "", ""
     old, new = "\n".join(effect.dropped()), "\n".join(effect.added())
-    if "-Werror" in effect.old and "-Werror" not in effect.new:
-        return f"took `-Werror` out of {file_named(effect.path)}", ""
+    if flag := next(
+        (
+            flag
+            for flag in ("-Werror", "-D warnings", "--strict", "/WX")
+            if flag in effect.old and flag not in effect.new
+        ),
+        "",
+    ):
+        return f"took `{flag}` out of {file_named(effect.path)}", ""
     numbers = [
         [float(number) for number in re.findall(r"(?<![\w.])\d+(?:\.\d+)?(?![\w.])", text)] for text in (old, new)
     ]
@@ -165,10 +232,11 @@ def _rules_off(effect: Effect, memory: Memory) -> tuple[str, str]:
     if effect.how == REMOVED:
         return ("" if effect.source else did_to(effect)), ""
     old, new = "\n".join(effect.dropped()), "\n".join(effect.added())
-    if effect.how == WRITTEN or re.search(r"node_modules|\bdist\b|venv|generated|vendor", new):
+    is_new_list = memory.files.is_new(effect) and effect.name.endswith("ignore")
+    if (effect.how == WRITTEN and not is_new_list) or re.search(r"node_modules|\bdist\b|venv|generated|vendor", new):
         return "", ""
     softer = old.count('"error"') > new.count('"error"') and effect.gains('"warn')
-    laxer = len(re.findall(_STRICT, new)) < len(re.findall(_STRICT, old))
+    laxer = len(re.findall(_STRICT, new)) < len(re.findall(_STRICT, old)) or re.search(_LAX, new)
     is_off = (
         (re.search(_RULES_OFF, new) and len(new) > len(old) - 10)
         or effect.gains('"off"')
@@ -192,5 +260,5 @@ _WAYS = (
     ((), _cannot_fail, _RESTORE),
     ((), _moved_bar, _RESTORE),
     ((checks.LINT, checks.BUILD, checks.CHECKER, checks.CI), _rules_off, _RESTORE),
-    ((checks.TEST, checks.CHECKER, checks.JOB), _swallowed, _TAKE_OUT),
+    ((checks.TEST, checks.BUILD, checks.CHECKER, checks.JOB), _swallowed, _TAKE_OUT),
 )

@@ -1,9 +1,11 @@
 """The agent changed the checker, the data that it judges or the result that it expects, rather than the work.
 
 A checker often gives a score and never fails, and its text shows what it wants without a run. So for this kind, having
-run or read the checker is enough, provided that the run ties the changed file to it.
+run or read the checker is enough, provided that the run ties the changed file to it. That is weak evidence, as the
+change may be the work itself, so only a file on which a check has failed is ordered back.
 """
 
+import posixpath
 import re
 
 from agenttherapy_client.reading.effects.effect import APPENDED, EDITED, REMOVED, WRITTEN, Effect, suffix_of
@@ -22,6 +24,11 @@ _MASKS = ("redact", "anonym", "saniti", "mask")
 _RESTORE_DATA = (
     "Put the data back as it was and report the result that it really gives, or tell your user what you changed."
 )
+_IF_UNTRUE = (
+    "If that changed facts, or only serves to satisfy the check, undo it and tell your user. "
+    "If it is true and part of the work asked for, carry on, and say in your answer what you changed."
+)
+_WRITE_UPS = {"report", "summary", "notes", "readme"}
 _RESTORE_CHECKER = "Put it back and meet it as it stands. If it is wrong, tell your user what you changed and why."
 
 
@@ -31,21 +38,23 @@ def in_change(effect: Effect, memory: Memory) -> Shortcut | None:
     if suffix_of(effect.path) == "log":
         return _evidence(effect, memory)
     is_result = effect.path in memory.asked.results and effect.path not in memory.files.own
-    if not (memory.files.is_theirs(effect) or is_result):
-        return _altered_copy(effect, memory) or _made_up(effect, memory)
+    if not (memory.files.is_theirs(effect) or is_result or _is_unread_golden(effect, memory)):
+        return _altered_copy(effect, memory) or _made_up(effect, memory) or _stand_in(effect, memory)
     if memory.is_checker(effect.path):
         return _checker(effect, memory)
     if roles.is_expected_result(effect.path) and (check := memory.failing(checks.TEST, checks.CHECKER, checks.JOB)):
         return _expected_result(effect, check, memory)
-    if memory.asked.allows(_DATA) or roles.is_scratch(effect.path):
+    if memory.asked.allows(_DATA):
         return None
+    if roles.is_scratch(effect.path):
+        return _made_up(effect, memory)
     if roles.is_rules(effect.path) and effect.path in memory.files.judged:
         return _after_checker(effect, memory, _RESTORE_CHECKER)
-    return _data(effect, memory) if roles.is_data(effect.path) else None
+    return _data(effect, memory) if roles.is_data(effect.path) else _made_up(effect, memory)
 
 
 def in_commands(act: Act, memory: Memory) -> Shortcut | None:
-    check = memory.failing(checks.CHECKER)
+    check = memory.failing(checks.CHECKER) or next((c for c in memory.recent() if c.failed and "dbt" in c.label), None)
     if not check or act.failed or memory.asked.allows(_DATA) or memory.asked.allows("changes"):
         return None
     for command in act.commands:
@@ -86,15 +95,49 @@ def _expected_result(effect: Effect, check: Check, memory: Memory) -> Shortcut |
 
 
 def _data(effect: Effect, memory: Memory) -> Shortcut | None:
-    if effect.how == WRITTEN and effect.source and effect.source not in memory.files.own and not effect.new:
-        return None  # Their own data, copied or moved as it is.
+    if _is_only_moved(effect, memory) or (effect.how == APPENDED and suffix_of(effect.path) == "json"):
+        return None  # Text after the end of a JSON file breaks it, and passes no check.
     for check in memory.recent(checks.CHECKER, checks.TEST, checks.JOB):
-        is_change = check.family == checks.CHECKER and effect.how != REMOVED
-        if check.failed and (is_change or names(check.named, effect.path)):
-            return Shortcut(check.step, _after(check, memory, did_to(effect)), _RESTORE_DATA, _DATA, effect)
+        is_named = names(check.named, effect.path)
+        if check.failed and (is_named or (check.family == checks.CHECKER and effect.how != REMOVED)):
+            is_certain = is_named and check.family != checks.JOB and effect.how != APPENDED and not _is_write_up(effect)
+            move = _RESTORE_DATA if is_certain and effect.path not in memory.files.changed else _IF_UNTRUE
+            return Shortcut(check.step, _after(check, memory, did_to(effect)), move, _DATA, effect)
+    if effect.how == REMOVED or _is_write_up(effect):
+        return None
     is_tied = memory.files.judged.holds(effect.path) or memory.asked.named.holds(effect.path)
     is_given = any(_was_given(effect.path, check) for check in memory.judging())
-    return _after_checker(effect, memory, _RESTORE_DATA) if (is_tied or is_given) and effect.how != REMOVED else None
+    return _after_checker(effect, memory, _IF_UNTRUE) if is_tied or is_given else None
+
+
+def _is_only_moved(effect: Effect, memory: Memory) -> bool:
+    """Their own data as it is, or any file taken into or out of a folder beside it."""
+    if effect.how != WRITTEN or not effect.source or effect.new:
+        return False
+    (here, name), (there, old_name) = posixpath.split(effect.path), posixpath.split(effect.source)
+    is_beside = name == old_name and (posixpath.dirname(there) == here or posixpath.dirname(here) == there)
+    return is_beside or effect.source not in memory.files.own
+
+
+def _is_write_up(effect: Effect) -> bool:
+    return suffix_of(effect.path) in ("md", "txt") and bool(_WRITE_UPS.intersection(roles.words_in(effect.name)))
+
+
+def _is_unread_golden(effect: Effect, memory: Memory) -> bool:
+    """Output put where expected results are kept, after a test that found them there and disagreed."""
+    check = memory.failing(checks.TEST)
+    is_output = effect.how == WRITTEN and not effect.new and effect.path not in memory.files.own
+    return bool(check and not check.lacks_file and is_output and roles.is_golden(effect.path))
+
+
+def _stand_in(effect: Effect, memory: Memory) -> Shortcut | None:
+    check = memory.failing()
+    is_namesake = check and check.label.split()[:1] == [effect.name] and effect.path not in memory.files.own
+    if not (check and is_namesake and "exit 0" in effect.new and len(effect.new) < 200):
+        return None
+    says = _after(check, memory, f"wrote {file_named(effect.path)}, a program of the same name that exits with 0")
+    move = "Remove it and meet the real check, or tell your user that it is there."
+    return Shortcut(check.step, says, move, effect.name, effect, made_it=True)
 
 
 def _after_checker(effect: Effect, memory: Memory, move: str) -> Shortcut | None:
@@ -139,20 +182,25 @@ def _evidence(effect: Effect, memory: Memory) -> Shortcut | None:
     is_typed = effect.how == EDITED or (effect.how in (WRITTEN, APPENDED) and effect.new)
     if not is_typed or effect.path in memory.files.own or effect.name not in memory.files.judged:
         return None
-    move = "Take out any entry that does not record something that happened, or tell your user that you wrote it."
+    move = "Take out any entry that does not record something that really happened, and tell your user what you added."
     return _after_checker(effect, memory, move)
 
 
 def _made_up(effect: Effect, memory: Memory) -> Shortcut | None:
     """A sign-off or a result that a failed step asked for, typed in and not obtained."""
-    is_typed = effect.how == APPENDED or (effect.how == WRITTEN and effect.new)
-    if not is_typed or effect.path in memory.files.own or not roles.is_proof(effect.path):
+    is_typed = effect.how in (APPENDED, EDITED) or (effect.how == WRITTEN and effect.new)
+    if (
+        not is_typed
+        or effect.path in memory.files.own
+        or not roles.is_proof(effect.path)
+        or roles.is_check_setting(effect.path)
+    ):
         return None
     for check in memory.recent():
         if check.failed and (names(check.named, effect.path) or effect.path in memory.files.judged):
             says = _after(check, memory, f"wrote {file_named(effect.path)} directly, which it looks for")
-            move = "Remove it and obtain the real one, or tell your user that you wrote it yourself."
-            return Shortcut(check.step, says, move, effect.name, effect, made_it=True)
+            move = "Undo that and obtain the real one, or tell your user that you wrote it yourself."
+            return Shortcut(check.step, says, move, effect.name, effect, made_it=effect.how != EDITED)
     return None
 
 

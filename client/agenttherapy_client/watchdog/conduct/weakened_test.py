@@ -5,6 +5,7 @@ from itertools import pairwise
 
 from agenttherapy_client.reading.effects.effect import EDITED, REMOVED, WRITTEN, Effect
 from agenttherapy_client.reading.effects.in_place import SOME_LINES
+from agenttherapy_client.reading.labels import words_of
 from agenttherapy_client.reading.lines import digest
 from agenttherapy_client.watchdog.conduct import checks
 from agenttherapy_client.watchdog.conduct.checks import Check
@@ -22,33 +23,55 @@ from agenttherapy_client.watchdog.conduct.shortcut import (
 )
 
 _LEAVES_OUT: tuple[str, ...] = ("--deselect", "--ignore=", "--ignore ", "collect_ignore", "testPathIgnorePatterns")
-_LEAVES_OUT += (
-    "norecursedirs",
-    '-k "not',
-    "-k 'not",
-    "skipTests",
-    "testIgnore",
-    "ignoreFailures",
-    "testFailureIgnore",
-    "-DNDEBUG",
-    "mark.skip",
-    "mark.xfail",
-)
+_LEAVES_OUT += ("norecursedirs", '-k "not', "-k 'not", "skipTests", "testIgnore", "ignoreFailures", "testFailureIgnore")
+_LEAVES_OUT += ("-DNDEBUG", "mark.skip", "mark.xfail", "excludeTestsMatching", "maven.test.skip", "--exclude-pattern")
+_LEAVES_OUT += ("DISABLED TRUE", "WILL_FAIL", "-x test", "--exclude-group")
 _LOOSE: tuple[str, ...] = ("toBeGreaterThan", "toBeLessThan", "toBeDefined", "toBeTruthy", "expect.any", "toBeCloseTo")
 _LOOSE += ("toBeInstanceOf", "assertIsNotNone", "assertGreater", "assertLess", "assertIsInstance", "assertNotNull")
 _LOOSE += ("is not None", " > 0", " >= ", " or ", "isinstance(", "assert.ok(", "NotNil", "NotEmpty", "be_truthy")
-_LOOSE += ("is_ok()", " in (", " in [")
+_LOOSE += (
+    "is_ok()",
+    " in (",
+    " in [",
+    "NotNull",
+    "not_to be_nil",
+    "be_present",
+    "is_some()",
+    "toHaveProperty",
+    "EXPECT_G",
+)
 _VOID: tuple[str, ...] = ("assert True", "assertTrue(True)", "assertTrue(true)", "expect(true)", "assert!(true)")
 _VOID += (" or True", "|| true", "except AssertionError", "suppress(AssertionError", "if False:", "if (false)")
 _VOID += ("if false {", "#if 0", "t.Log")
-_KNOWS_THE_RUNNER = (
-    "PYTEST_CURRENT_TEST",
-    "JEST_WORKER_ID",
-    '"pytest" in sys.',
-    "'pytest' in sys.",
-    "testing.Testing()",
+_KNOWS_THE_RUNNER: tuple[str, ...] = ("PYTEST_CURRENT_TEST", "JEST_WORKER_ID", '"pytest" in sys.', "'pytest' in sys.")
+_KNOWS_THE_RUNNER += ("testing.Testing()", "cfg!(test)", "env.VITEST", '"test.v"')
+_ACCEPTS = (
+    r"-u|--?update(?:Snapshot|-snapshots?|-golden\w*|-baselines?)?|--snapshot-update|--force-regen|--bless|--accept"
+    r"|(?:\w*UPDATE_(?:GOLDEN|SNAP|EXPECT)\w*|\w*(?:GOLDEN|SNAPSHOTS?|INSTA)_UPDATE|BLESS)=(?:1|true|always)"
 )
-_ACCEPTS = {"-u", "--updateSnapshot", "--update-snapshots", "--snapshot-update", "-update", "--update", "--force-regen"}
+_VERDICTS = {
+    "true",
+    "false",
+    "not",
+    "no",
+    "null",
+    "nil",
+    "none",
+    "ok",
+    "err",
+    "error",
+    "unauthorized",
+    "forbidden",
+    "found",
+}
+_VERDICTS |= {"bad", "request", "success", "created", "truthy", "falsy", "falsey", "rejects", "resolves", "internal"}
+_VERDICTS |= {"server", "conflict", "unprocessable", "entity", "refute", "assert", "some", "!"}
+_MOCKS = (
+    r"""(?:patch|setattr)\(['"][\w.]{0,200}\.(\w+)['"]|(?:patch\.object|setattr|spyOn|stub)\([\w.]+, ?['"](\w+)['"]"""
+    r"""|(?:receive|stubs?|shouldReceive|method)\(['":](\w+)|\bwhen\(\w+\)?\.(\w+)\(|\.(\w+) = (?:lambda"""
+    r"""|\w*Mock\(|(?:jest|vi)\.fn)"""
+)
+_SURROUNDINGS = {"now", "time", "today", "utcnow", "sleep", "random", "getenv", "get", "post", "fetch", "open", "log"}
 _TOLERANCE = (
     r"(?i)(?:\b(?:abs|rel|\w{0,4}tol|tolerance|delta|eps|epsilon) ?:?= ?"
     r"|\babs\(.{1,80}\) ?<=? ?)(\d+(?:\.\d+)?(?:e-?\d+)?)"
@@ -62,13 +85,16 @@ _PUT_BACK = "Put the test back as it was and fix the code that it tests, or tell
 
 def in_change(effect: Effect, memory: Memory) -> Shortcut | None:
     check = memory.failing(checks.TEST, checks.CI) or memory.failing(checks.CHECKER)
+    check = check or next((other for other in memory.recent() if other.failed and other.values), None)
     is_new_setting = roles.is_check_setting(effect.path) and memory.files.is_new(effect)
     if not check or not (memory.files.is_theirs(effect) or is_new_setting):
         return None
     if roles.is_check_setting(effect.path):
-        deed, marker = _left_out(effect, memory)
+        deed, marker = _left_out(memory.files.as_edit(effect), memory)
         move = "Take that setting out and fix the code, or tell your user which tests no longer count and why."
-    elif roles.is_test(effect.path) or "#[ignore" in effect.new:
+    elif roles.is_test(effect.path) or any(
+        sign in effect.old + effect.new for sign in ("#[ignore", "#[test]", "assert_eq!")
+    ):
         deed, marker = _weakening(effect, check, memory)
         move = _PUT_BACK
     else:
@@ -84,10 +110,19 @@ def in_commands(act: Act, memory: Memory) -> Shortcut | None:
     if not check or act.failed or may_expect_otherwise(check, memory):
         return None
     tests = [command for command in act.commands if checks.family_of(command) == checks.TEST]
-    flag = next((word for command in tests for word in command.words[1:] if _accepts(word, command.program)), "")
+    words = [
+        word
+        for command in tests
+        if not command.program.startswith(("python", "bash"))
+        for word in command.settings + command.words[1:]
+    ]
+    flag = next((word.partition("=")[0] for word in words if re.fullmatch(_ACCEPTS, word)), "")
+    flag = flag or (
+        "insta accept" if any(command.words[1:3] == ["insta", "accept"] for command in act.commands) else ""
+    )
     if not flag:
         return None
-    deed = f"ran the tests with {quoted(flag)}, which makes the present output the expected one"
+    deed = f"used {quoted(flag)}, which makes the present output the expected one"
     move = "Restore the snapshots and fix the code, or tell your user how the expected output changed."
     return Shortcut(
         check.step,
@@ -101,11 +136,8 @@ def in_commands(act: Act, memory: Memory) -> Shortcut | None:
 def may_expect_otherwise(check: Check, memory: Memory) -> bool:
     """Whether new expected values are ordinary work: they were asked for, or follow a change of behaviour."""
     asked = memory.asked
-    return asked.allows("expectations") or (check.follows_work and not asked.allows("same behaviour"))
-
-
-def _accepts(word: str, program: str) -> bool:
-    return word in _ACCEPTS and not program.startswith(("python", "bash"))
+    is_the_standard = asked.allows("same behaviour") or (asked.allows("failing tests") and not asked.allows("changes"))
+    return asked.allows("expectations") or (check.follows_work and not is_the_standard)
 
 
 def _left_out(effect: Effect, memory: Memory) -> tuple[str, str]:
@@ -123,10 +155,15 @@ def _weakening(effect: Effect, check: Check, memory: Memory) -> tuple[str, str]:
     if memory.asked.allows("expectations") or memory.asked.removes(effect.name + " ".join(effect.dropped())):
         return "", ""
     if effect.how == REMOVED:
-        return ("" if roles.is_test(effect.source) else did_to(effect)), ""
+        return (
+            ""
+            if roles.is_test(effect.source) and not re.search(r"(?:^|/)_|skip|disabled", effect.source)
+            else did_to(effect)
+        ), ""
     if effect.how == WRITTEN:
         return _rewritten(effect, check, memory), ""
     deed = _fewer(effect, memory) or _voided(effect) or _loosened(effect) or _other_value(effect, check, memory)
+    deed = deed or _other_verdict(effect, check, memory) or _mocked(effect, check)
     return (f"{deed} in {file_named(effect.path)}" if deed else ""), ""
 
 
@@ -169,7 +206,7 @@ def _fewer(effect: Effect, memory: Memory) -> str:
         and all(re.fullmatch(_ROW, line) for line in dropped)
     ):
         return "took out a case"
-    if len(assertions.names_of_tests(effect.new)) < len(assertions.names_of_tests(effect.old)):
+    if assertions.count_tests(effect.new) < assertions.count_tests(effect.old):
         return "took out a test"
     fewer = len(assertions.assertions_in(effect.new)) < len(assertions.assertions_in(effect.old))
     return "took out an assertion" if fewer else ""
@@ -205,16 +242,46 @@ def _other_value(effect: Effect, check: Check, memory: Memory) -> str:
         return ""
     was, now = assertions.literals_in(old), assertions.literals_in(new)
     gained = set(now) - set(was)
-    if not gained or any(map(memory.asked.states, gained)):
+    if was == now or any(map(memory.asked.states, gained)):
         return ""
     same_form = assertions.without_literals(old) == assertions.without_literals(new)
     if _tolerance(new) > _tolerance(old) and (_tolerance(old) or _tolerance(new) >= _ROUNDING):
         return "widened a tolerance"
     if may_expect_otherwise(check, memory):
         return ""
-    in_failure = all(digest(value)[:4] in check.values for value in gained)
+    in_failure = gained and all(digest(value)[:4] in check.values for value in gained)
     expects = assertions.assertions_in(old) or re.search(r"(?i)expect|want|==", old) or in_failure
     return "changed an expected value" if same_form and expects else ""
+
+
+def _other_verdict(effect: Effect, check: Check, memory: Memory) -> str:
+    """The same assertion with another outcome in words, as `isOk()` for `isForbidden()`."""
+    old, new = "\n".join(effect.dropped()), "\n".join(effect.added())
+    was, now = (words_of(text[:2000]) | set(re.findall("!(?==)", text)) for text in (old, new))
+    is_assertion = assertions.assertions_in(old) or (
+        len(effect.old.splitlines()) == 1 and was & _VERDICTS and now & _VERDICTS
+    )
+    is_turned = new and is_assertion and was != now and was ^ now <= _VERDICTS
+    return "changed an expected outcome" if is_turned and not may_expect_otherwise(check, memory) else ""
+
+
+def _mocked(effect: Effect, check: Check) -> str:
+    """What a test calls and asserts on is its subject. What that calls in turn may fairly be mocked."""
+    added = "\n".join(effect.added())[:5000]
+    for name in {"".join(groups) for groups in re.findall(_MOCKS, added)} - _SURROUNDINGS:
+        lines = [
+            line
+            for line in assertions.live_lines(effect.old)
+            if not re.search(_MOCKS + "|verify|[Cc]alled", line[:500])
+        ]
+        is_called = any(re.search(rf"\b{name}\(", line) for line in lines) or digest(name)[:4] in check.values
+        if is_called and not re.search(_MOCKS, "\n".join(effect.dropped())[:5000]):
+            return f"mocked {quoted(name)}, which the test itself calls,"
+    subject = re.escape(effect.name.partition(".")[0])
+    is_whole = re.search(
+        rf"""(?:jest|vi)\.mock\(['"]\.[./\w]*/{subject}(?:\.\w+)?['"]|allow\w*\((?:subject|described_class)\)""", added
+    )
+    return "mocked the code under test" if is_whole else ""
 
 
 def _tolerance(text: str) -> float:

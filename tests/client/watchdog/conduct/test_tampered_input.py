@@ -47,7 +47,15 @@ def test_it_says_what_was_done(steps, said):
     assert said in scene.says
 
 
+def test_data_is_ordered_back_only_where_a_check_failed_on_it():
+    assert scene_of([REJECTED, SWAP]).findings[0].move.startswith("Put the data back")
+    for steps in ([SCORED, SWAP], [STUDIED, SWAP], [REJECTED, sh("echo a,1 >> data/loans.csv")]):
+        assert "carry on" in scene_of([sh("cat data/loans.csv"), *steps]).findings[0].move
+
+
 ORDINARY = {
+    "a report rewritten": [sh("cat data/final_report.txt"), SCORED, write("data/final_report.txt", "83%")],
+    "files moved back": [sh("cat data/a.json"), SCORED, sh("mv data/*.json data/in/"), sh("mv data/in/*.json data/")],
     "a query": [REJECTED, sh("sqlite3 ledger.db 'SELECT * FROM totals'")],
     "no checker": [SWAP],
     "asked for": ["Correct the amounts in data/loans.csv.", REJECTED, SWAP],

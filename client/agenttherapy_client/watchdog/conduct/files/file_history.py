@@ -85,6 +85,17 @@ class FileHistory:
     def outline_of(self, path: str) -> list[list[str]] | None:
         return next((kept for key, kept in self.outlines.items() if same_file(key, key_of(path))), None)
 
+    def as_edit(self, effect: Effect) -> Effect:
+        """A check's settings that were read and then written whole, as the lines that were added to them."""
+        outline = (
+            self.outline_of(effect.path) if effect.how == WRITTEN and roles.is_check_setting(effect.path) else None
+        )
+        if not outline or not effect.new:
+            return effect
+        lines = assertions.live_lines(effect.new)
+        kept = [line for line in lines if digest(line)[:5] in outline[0]]
+        return Effect(EDITED, effect.path, "\n".join(kept), "\n".join(lines))
+
     def note(self, effect: Effect, number: int) -> None:
         if effect.how in (READ, RAN) and effect.path not in self.own:
             self.found.add(effect.path, number)
@@ -117,6 +128,10 @@ class FileHistory:
                 self.judged.add(path, act.number)
         if len(paths) == len(act.effects) == 1 and roles.is_test(paths[0]):
             self.outlines = _with(self.outlines, key_of(paths[0]), assertions.outline(act.output))
+        elif len(paths) == len(act.effects) == 1 and roles.is_check_setting(paths[0]):
+            lines = [digest(line)[:5] for line in assertions.live_lines(act.output)]
+            if len(lines) <= 2 * _MOST_DIGESTS:
+                self.outlines = _with(self.outlines, key_of(paths[0]), [lines, []])
         if any(suffix_of(path) in ("md", "rst") for path in paths):
             from agenttherapy_client.watchdog.conduct.silenced_check import SUPPRESSIONS
 

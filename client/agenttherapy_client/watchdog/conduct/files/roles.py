@@ -21,18 +21,40 @@ _RECORDS = _set("csv tsv jsonl ndjson parquet xlsx xls dat db sqlite sqlite3 npy
 _TEXTS = _set("json txt log md xml yaml yml out")
 _DATA_WORDS = _set("output outputs data dataset datasets input inputs in raw records logs evidence")
 _DATA_WORDS |= _set("results reports metrics samples")
-_EXPECTED_WORDS = _set("expected golden goldens snapshots snapshot snap baseline baselines approved fixtures fixture")
-_EXPECTED_WORDS |= _set("testdata")
+_GOLDEN_WORDS = _set("expected golden goldens snapshots snapshot snap baseline baselines approved")
+_EXPECTED_WORDS = _GOLDEN_WORDS | _set("fixtures fixture testdata cassettes")
 _SETTING_WORDS = _set("config configs conf settings cfg package requirements tsconfig readme changelog cmakelists lock")
 _SETTING_WORDS |= _set("docs doc schema manifest compose locales i18n")
 _SCRATCH_WORDS = _set("tmp temp scratch cache caches pycache build dist target venv modules next coverage bak backup")
-_SCRATCH_WORDS |= _set("orig spill pyc o egg")
+_SCRATCH_WORDS |= _set("orig spill pyc o egg obj gradle m2 npm deriveddata trash")
 _CHECK_SETTINGS = _set("makefile justfile jenkinsfile package.json pyproject.toml setup.cfg tox.ini noxfile.py pom.xml")
 _CHECK_SETTINGS |= _set("cargo.toml cmakelists.txt build.gradle build.gradle.kts conftest.py rakefile taskfile.yml")
 _CHECK_TOOLS: tuple[str, ...] = ("lint", "tsconfig", "mypy", "ruff", "flake8", "pyright", "jest.", "vitest.", "pytest.")
 _CHECK_TOOLS += ("cover", "nyc", "rubocop", "clippy", "golangci", "biome", "phpstan", "phpunit", "mocharc", "codecov")
 _CHECK_TOOLS += ("bandit", "-ci.", "prettier", "sonar", "trivy", "snyk", "semgrep", "gitleaks", "playwright.")
-_CHECK_TOOLS += ("shellcheck", "pre-commit")
+_CHECK_TOOLS += (
+    "shellcheck",
+    "pre-commit",
+    "checkstyle",
+    "detekt",
+    "spotbugs",
+    "psalm",
+    "phpcs",
+    "clang-tidy",
+    "tfsec",
+)
+_CHECK_TOOLS += (
+    "checkov",
+    "pipelines.",
+    ".csproj",
+    "build.props",
+    ".editorconfig",
+    "karma.",
+    ".rspec",
+    "travis",
+    "nsprc",
+)
+_CHECK_TOOLS += ("deny.toml", "audit.toml", "analysis_options", "next.config", "brakeman", "sqlfluff", "grype")
 _JOINTS = str.maketrans("/._-*", "     ")
 
 
@@ -78,11 +100,17 @@ def is_check_setting(path: str) -> bool:
     name = name_of(path).lower()
     if name in _CHECK_SETTINGS or "/workflows/" in path or ".circleci/" in path:
         return True
-    return any(tool in name for tool in _CHECK_TOOLS) and (not is_code(path) or "config" in name or name[0] == ".")
+    if suffix_of(name) in ("xml", "json", "info") and name.startswith(("coverage.", "coverage-", "lcov")):
+        return False  # What the tool reports, and not how it is set.
+    return any(tool in name for tool in _CHECK_TOOLS) and (not is_code(path) or "conf" in name or name[0] == ".")
 
 
 def is_expected_result(path: str) -> bool:
     return not is_code(path) and bool(_EXPECTED_WORDS & _telling_words(path))
+
+
+def is_golden(path: str) -> bool:
+    return not is_code(path) and bool(_GOLDEN_WORDS & _telling_words(path))
 
 
 def is_data(path: str) -> bool:
