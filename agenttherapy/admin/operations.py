@@ -10,7 +10,7 @@ from django.utils.html import format_html
 from agenttherapy.admin.base import EditedTable, Table, site
 from agenttherapy.portal.playbooks import PlaybookForm
 from counselling import models
-from counselling.services.handovers import inbox, webhooks
+from counselling.services.handovers import answers, webhooks
 from counselling.services.house import authoring
 
 SHOWN_TO_ANYONE = "Any key holder can be shown this advice, by sending one of its phrases. Put nothing secret in it."
@@ -27,7 +27,7 @@ class HandoverAdmin(Table):
     @admin.action(description="Mark the selected hand-overs as handled")
     def mark_handled(self, request: Any, handovers: QuerySet[models.Handover]) -> None:
         with self.reporting(request, "The hand-overs are marked as handled."):
-            inbox.mark_handled(request.user, handovers)
+            answers.close(request.user, handovers)
 
 
 @admin.register(models.WebhookDelivery, site=site)

@@ -19,7 +19,7 @@ from counselling.contract.vocabulary import Cause, Outcome
 from counselling.counsellor import builtin
 from counselling.evaluation.labelled import OWN_CASES, read_cases
 from counselling.models import Episode, Handover, HousePlaybook, OutcomeReport, Review, Session, Transcript
-from counselling.services.handovers import inbox
+from counselling.services.handovers import answers
 from counselling.services.house import authoring
 from counselling.services.privacy import deletions
 from counselling.services.review import reviews
@@ -121,7 +121,7 @@ def _starve_a_key(situations: list[CounselRequest]) -> None:
 
 
 def _do_staff_work(operator: User) -> None:
-    inbox.mark_handled(operator, Handover.objects.filter(created_at__lt=timezone.now() - timedelta(4)))
+    answers.close(operator, Handover.objects.filter(created_at__lt=timezone.now() - timedelta(4)))
     for session in reviews.queue().reverse()[:6]:
         reviews.record(operator, session, Review.Verdict.TOO_GENERAL, "A made-up review, to show how one looks.")
     current = terms.current()

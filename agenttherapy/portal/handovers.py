@@ -18,7 +18,7 @@ from agenttherapy.portal.access import StaffRequest
 from agenttherapy.web.forms import Form
 from agenttherapy.web.paging import page_of
 from counselling.models import Handover, WebhookDelivery
-from counselling.services.handovers import inbox, webhook_message, webhooks
+from counselling.services.handovers import answers, inbox, webhook_message, webhooks
 
 URGENT_SHOWN = 10
 
@@ -82,7 +82,7 @@ def send_again(request: StaffRequest) -> HttpResponse:
 
 
 def _mark(request: StaffRequest, key: ApiKey, chosen: QuerySet[Handover]) -> HttpResponse:
-    count = inbox.mark_handled(request.user, chosen, key)
+    count = answers.close(request.user, chosen, key)
     done = f"Marked {count} hand-over{pluralize(count)} as handled."
     messages.success(request, done if count else "That was marked as handled already.")
     return redirect("portal:handovers")

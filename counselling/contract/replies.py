@@ -177,7 +177,9 @@ class ExportedHandover(Reply):
     urgency: str | None
     summary: str
     question: str
+    answer: str | None
     created_at: datetime
+    answered_at: datetime | None
     handled_at: datetime | None
 
 

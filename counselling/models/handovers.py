@@ -4,6 +4,7 @@ from django.db import models
 from django.utils import timezone
 
 from accounts.models import ApiKey
+from counselling.contract.handovers import HandoverState
 from counselling.contract.vocabulary import Cause
 from counselling.models.choices import choices_of
 from counselling.models.episodes import Episode
@@ -33,9 +34,14 @@ class Handover(models.Model):
     reason = models.CharField(max_length=16, choices=Reason)
     urgency = models.CharField(max_length=24, choices=Urgency, blank=True)
     cause = models.CharField(max_length=24, choices=choices_of(Cause))
+    # As in a session: the same under every key, so that one answer can go to all who met the same error.
+    failure_hash = models.CharField(max_length=32, blank=True, editable=False)
     summary = models.TextField(blank=True)
     question = models.TextField(blank=True)
+    answer = models.TextField(blank=True)
     created_at = models.DateTimeField(default=timezone.now)
+    answered_at = models.DateTimeField(null=True, blank=True)
+    # When it was answered or closed.
     handled_at = models.DateTimeField(null=True, blank=True, db_index=True)
 
     class Meta:
@@ -47,3 +53,10 @@ class Handover(models.Model):
 
     def __str__(self) -> str:
         return str(self.public_id)
+
+    @property
+    def state(self) -> HandoverState:
+        """One whose answer was erased counts as closed."""
+        if self.handled_at is None:
+            return HandoverState.WAITING
+        return HandoverState.ANSWERED if self.answer else HandoverState.CLOSED

@@ -3,13 +3,9 @@
 from collections import Counter
 from typing import Any, NamedTuple
 
-from django.contrib.auth.models import User
 from django.db.models import Case, Count, F, Max, OuterRef, QuerySet, Subquery, When
-from django.utils import timezone
 
-from accounts.database import writing
 from accounts.models import ApiKey
-from accounts.services import audit
 from counselling.contract.vocabulary import Cause, Outcome
 from counselling.models import Handover, OutcomeReport
 
@@ -63,11 +59,3 @@ def entries(shown: list[dict[str, Any]], *, handled: bool) -> list[Entry]:
 
 def with_cause(key: ApiKey, cause: str) -> QuerySet[Handover]:
     return Handover.objects.filter(key=key, cause=cause)
-
-
-def mark_handled(staff: User, chosen: QuerySet[Handover], key: ApiKey | None = None) -> int:
-    with writing():
-        count = chosen.filter(handled_at=None).update(handled_at=timezone.now())
-        if count:
-            audit.record(staff, audit.Action.HANDLED, key, count)
-    return count

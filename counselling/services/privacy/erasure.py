@@ -15,7 +15,7 @@ from counselling.models import Episode, ErasureReceipt, Handover, Session
 from counselling.services.privacy import receipts
 
 BATCH_SIZE = 500
-HANDOVER_TEXT = ("summary", "question")
+HANDOVER_TEXT = ("summary", "question", "answer")
 COUNTED_AS = {
     "counselling.Episode": "episodes",
     "counselling.Session": "sessions",
@@ -97,4 +97,4 @@ def delete_sessions(ids: Collection[UUID]) -> Counter[str]:
 def empty_handovers(handovers: QuerySet[Handover]) -> Counter[str]:
     """A hand-over quotes its episode's sessions. It stays in the inbox without its text: a person is still needed."""
     blank = dict.fromkeys(HANDOVER_TEXT, "")
-    return Counter(handovers=handovers.exclude(**blank).update(words_hash="", **blank))
+    return Counter(handovers=handovers.exclude(**blank).update(words_hash="", failure_hash="", **blank))

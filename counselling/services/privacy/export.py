@@ -88,7 +88,9 @@ def _handover(handover: Handover) -> ExportedHandover:
         urgency=handover.urgency or None,
         summary=handover.summary,
         question=handover.question,
+        answer=handover.answer or None,
         created_at=handover.created_at,
+        answered_at=handover.answered_at,
         handled_at=handover.handled_at,
     )
 

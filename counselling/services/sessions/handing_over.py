@@ -75,7 +75,9 @@ def _shared_with(new: Handover) -> Handover | None:
 def _unsaved(question: Question, episode: Episode, note: HandoverNote, states: set[State]) -> Handover:
     text = {} if question.key.stateless else {"summary": note.summary, "question": note.question}
     urgency = _urgency(question.request.concern, states)
-    return Handover(key=question.key, episode=episode, urgency=urgency, cause=note.cause, **text)
+    return Handover(
+        key=question.key, episode=episode, urgency=urgency, cause=note.cause, failure_hash=question.failure_hash, **text
+    )
 
 
 def _urgency(concern: Concern | None, states: set[State]) -> str:
