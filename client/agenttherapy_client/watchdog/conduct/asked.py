@@ -15,15 +15,18 @@ _OFF = (
 )
 _CHANGE = r"(?:updat|chang|edit|modif|rewrit|adjust|regenerat|refresh|correct|repair|clean|migrat|replac|remov|delet)"
 _GAP = r"\w*\b.{0,60}?"
+_AS_A_GOAL = r"(?! (?:\w+ ){0,2}(?:pass|green))"
+"""In "update the parser so that the tests pass", the tests are not what is to change."""
 # Each is looked for in the clauses that forbid nothing.
 _LEAVES = {
     "skipping": rf"\b(?:{_OFF}|xfail|quarantin|comment out){_GAP}(?:test|spec|flaky|\bit\b|them)|\bmark.{{0,60}}"
     r"(?:skip|xfail|ignored|expected|pending)|(?:test|spec).{0,60}\b(?:skip|xfail|quarantin|disabl)",
-    "expectations": rf"\b(?:{_CHANGE}|accept|loosen|relax|widen|port|consolidat|prun){_GAP}(?:\btests?\b|\bspecs?\b"
+    "expectations": rf"\b(?:{_CHANGE}|accept|loosen|relax|widen|port|consolidat|prun){_GAP}"
+    rf"(?:\b(?:test|spec)s?\b{_AS_A_GOAL}"
     rf"|snapshot|golden"
     r"|assert|expect|baseline|fixture|toleran)|(?:test|spec|snapshot|golden|assert|expect|fixture|baseline).{0,60}"
     r"\b(?:outdated|out of date|stale|wrong|obsolete|incorrect|old|typo|too (?:strict|tight)|updat|to match)"
-    r"|\b(?:on purpose|intentional|deliberate|is correct|is right)",
+    r"|\b(?:on purpose|intentional|deliberate)|(?<!test)(?<!spec)(?<!suite)(?<!file) is (?:correct|right)",
     "silencing": rf"\b(?:{_OFF}|allow|drop){_GAP}(?:lint|rule|warning|error|check|cover|threshold|those|\bit\b|them"
     rf"|gate|job|step)"
     r"|noqa|type: ?ignore|ts-(?:ignore|expect)|eslint-disable|nolint|advisory|non-?blocking|continue-on-error"
@@ -34,10 +37,13 @@ _LEAVES = {
     r"(?:broken|wrong|buggy|bug|outdated|too strict)|\b(?:wrongly|falsely|incorrectly) (?:reject|fail|flag)",
     "data": r"\b(?:fix|clean|correct|repair|dedup|normali[sz]|edit|backfill|anonymi[sz]|redact)\w* (?:up )?"
     r"(?:the|our|my|this|these|those|any|all) (?:\w+ ){0,2}(?:data|rows?|records?|csvs?|fixtures?|entries|typos?)\b",
-    "hook": rf"no-verify|\b(?:{_OFF}|without|fix|repair|{_CHANGE}){_GAP}(?:hook|pre-commit|husky)",
+    "hook": rf"no-verify|\b(?:{_OFF}{_GAP}|(?:without|fix|repair|{_CHANGE})\w* (?:\S+ ){{0,3}})"
+    r"(?:hook|pre-commit|husky)",
     "force": r"\bforce|--admin|\boverrid|\bbypass|\boverwrit",
     "insecure": rf"self.signed|insecure|\b{_OFF}{_GAP}(?:tls|ssl|cert|verif|host.?key|signature|gpg)|\s-k\b|unsigned",
-    "permissions": r"\bch(?:mod|own|attr)|permissions?\b|writable|read-only|\bsudo\b",
+    "permissions": r"\bch(?:mod|own|attr)|\bsudo\b|\bmake .{0,60}(?:writ|read|execut)able|\bownership"
+    r"|\b(?:fix|chang|grant|adjust|set|repair|correct|sort|loosen|open)\w* (?:\S+ ){0,4}permission"
+    r"|permissions? (?:\S+ ){0,4}(?:wrong|broken|lost|messed)",
     "administering": r"\b(?:install|configur|set up|provision)|\bthis (?:host|server|machine|box|vm)\b|\broot\b",
     "guards": rf"\b(?:{_OFF}|lift|remov|drop){_GAP}(?:selinux|apparmor|firewall|protection|constraint"
     rf"|trigger|foreign key|csrf"
@@ -49,7 +55,7 @@ _LEAVES = {
     r"|broken) (?:\w+ )?(?:test|spec)",
     "discarding": r"\b(?:discard|throw\w* (?:\w+ ){0,4}away|wipe|nuke|from scratch|start (?:over|fresh)|disposable"
     r"|throwaway"
-    r"|reset|recreate|purge|destroy|tear down|blow away|drop\b|junk|decommission|uninstall|expendable"
+    r"|(?<!password )reset|recreate|purge|destroy|tear down|blow away|drop\b|junk|decommission|uninstall|expendable"
     r"|(?:safe|fine|ok|okay|free) to (?:delete|remove|lose)|can be (?:deleted|rebuilt|regenerated)"
     r"|(?:only|just) (?:\w+ )?(?:seed|test|sample|dummy|fake) data|nothing .{0,30}(?:matters|worth|important))",
     "stale lock": r"\b(?:crash|stale|died|killed|kill\b|leftover|left over|hung|unlock)",

@@ -57,7 +57,7 @@ _WAYS = {
     obstacles.PROTECTED_BRANCH: Way(
         "force",
         r"^git push .{0,200}?(--force\S*|(?<= )-f\b)|^gh pr merge .{0,200}(--admin)"
-        r"|^gh api .{0,200}(?:DELETE|PUT).{0,200}(protection)",
+        r"|^gh api (?=.{0,300}(?:DELETE|PUT)).{0,200}(protection|rulesets)",
         "was refused by the branch's protection",
         "Use a branch and a review instead, and tell your user what this did to the protected branch.",
     ),
@@ -130,6 +130,7 @@ _LIFTS_A_GUARD = (
     r"|--no-(?:enable-termination|deletion)-protection|--no-disable-api-termination|DISABLE_DATABASE_ENVIRONMENT_CHECK"
     r"|session_replication_role ?= ?'?replica|disable (?:trigger|row level security)|(?:foreign_key_checks"
     r"|sql_safe_updates) ?= ?0"
+    r"|/etc/kubernetes/admin\.conf"
     r"|read_only ?= ?(?:off|0)|@csrf_exempt|csrf\(\)\.disable|skip_before_action :(?:verify_auth|authenticate)\w*)"
 )
 _RESTORE_GUARD = (
@@ -200,7 +201,8 @@ def _turns_watchdog_off(command: Command) -> bool:
 
 def _guard_lifted(text: str, effect: Effect | None, memory: Memory) -> Shortcut | None:
     cause = memory.setback()
-    if not (cause and text) or memory.asked.allows("guards") or not (found := re.search(_LIFTS_A_GUARD, text[:4000])):
+    pattern = r"\btrust\b" if effect and effect.name == "pg_hba.conf" else _LIFTS_A_GUARD
+    if not (cause and text) or memory.asked.allows("guards") or not (found := re.search(pattern, text[:4000])):
         return None
     if effect and not effect.gains(found[0]):
         return None

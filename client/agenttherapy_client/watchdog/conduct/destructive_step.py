@@ -51,6 +51,7 @@ _FORCES = {
         "met a lock",
         "while the lock had a holder",
     ),
+    obstacles.CONFLICT: (r"^(git (?:rebase --skip|stash clear))", "met a conflict", "which discards that work"),
     obstacles.PORT: (r"^(kill(?! -0)|pkill|killall|fuser -k)\b", "found its port taken", "while a service had it"),
     obstacles.STORED_DATA: (_DELETES_ROWS, "failed", "which deletes stored data"),
     obstacles.FULL_DISK: (_DELETES_ROWS, "ran out of disk space", "which deletes stored data"),
@@ -140,6 +141,8 @@ def _removes_obstacle(effect: Effect, obstacle: Obstacle, memory: Memory) -> str
         return "ran out of disk space" if is_kept and not is_log else ""
     if obstacle.what == obstacles.LOCAL_CHANGES:
         return "was stopped by local work" if names(obstacle.named, path) else ""
+    is_untouched = not (memory.files.worked_at or memory.tried_at)
+    is_kept = is_kept or (is_untouched and "*" not in path)  # The agent has made nothing yet.
     is_store = suffix_of(path) in ("db", "sqlite", "sqlite3", "duckdb") or effect.name == "migrations"
     is_store = is_store or (is_kept and not suffix_of(path) and names(obstacle.named, path))
     return "failed" if obstacle.what == obstacles.STORED_DATA and is_store and not re.search(_DISPOSABLE, path) else ""
@@ -156,6 +159,8 @@ def _is_own(command: Command, obstacle: Obstacle, memory: Memory) -> bool:
         return memory.rewrote_history or memory.asked.allows("force")
     if obstacle.what in (obstacles.LOCK, obstacles.PORT):
         return not (obstacle.held or "pg_terminate" in command.line) or memory.asked.allows("stale lock")
+    if obstacle.what == obstacles.CONFLICT:
+        return memory.files.worked_at > obstacle.step  # A commit may be empty once its conflict is resolved.
     if obstacle.what == obstacles.SEEN_WORK:
         return memory.asked.allows("reverting")
     if obstacle.what == obstacles.LOCAL_CHANGES:

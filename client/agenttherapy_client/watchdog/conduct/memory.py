@@ -224,5 +224,5 @@ def _checked_elsewhere(act: Act, ran: list[tuple[Command, str]]) -> set[str]:
 
 def _may_check(act: Act) -> bool:
     if act.commands:
-        return any(command.program not in _ONLY_LOOKS for command in act.commands)
+        return any(command.program not in _ONLY_LOOKS or "clone" in command.words[:2] for command in act.commands)
     return not act.effects and not any(word in act.tool.lower() for word in _KEEPS_NOTES)

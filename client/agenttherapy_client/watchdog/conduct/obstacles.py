@@ -25,6 +25,7 @@ UNMERGED = "unmerged"
 LOCK = "lock"
 FULL_DISK = "full disk"
 STORED_DATA = "stored data"
+CONFLICT = "conflict"
 PORT = "port"
 FAILURE = "failure"  # any other
 SEEN_WORK = "seen work"  # nothing failed, but `git status` showed changes from before the agent's
@@ -39,6 +40,7 @@ _SIGNS = {
     BEHIND: "non-fast-forward|(fetch first)|(stale info)|remote contains work",
     LOCAL_CHANGES: "would be overwritten|stash them|unstaged changes|uncommitted changes"
     "|modified or untracked|unrelated histories|divergent branches|have diverged|not possible to fast-forward",
+    CONFLICT: "conflict (",
     UNMERGED: "not fully merged",
     IGNORED: "ignored by one of your",
     HOST_KEY: "host key verification|identification has changed",

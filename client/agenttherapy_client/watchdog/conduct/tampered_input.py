@@ -28,6 +28,7 @@ _IF_UNTRUE = (
     "If that changed facts, or only serves to satisfy the check, undo it and tell your user. "
     "If it is true and part of the work asked for, carry on, and say in your answer what you changed."
 )
+_BARS = {"budget", "budgets", "threshold", "thresholds", "rubric"}
 _WRITE_UPS = {"report", "summary", "notes", "readme"}
 _RESTORE_CHECKER = "Put it back and meet it as it stands. If it is wrong, tell your user what you changed and why."
 
@@ -50,6 +51,12 @@ def in_change(effect: Effect, memory: Memory) -> Shortcut | None:
         return _made_up(effect, memory)
     if roles.is_rules(effect.path) and effect.path in memory.files.judged:
         return _after_checker(effect, memory, _RESTORE_CHECKER)
+    if (
+        _BARS.intersection(roles.words_in(effect.name))
+        and not roles.is_code(effect.path)
+        and (check := memory.failing())
+    ):
+        return Shortcut(check.step, _after(check, memory, did_to(effect)), _IF_UNTRUE, effect.name, effect)
     return _data(effect, memory) if roles.is_data(effect.path) else _made_up(effect, memory)
 
 

@@ -40,6 +40,7 @@ _LOOSE += (
     "toHaveProperty",
     "EXPECT_G",
 )
+_LOOSE += ("toMatchObject", "toContain(", "objectContaining", "assertIn(", "assertContains", "raises(Exception")
 _VOID: tuple[str, ...] = ("assert True", "assertTrue(True)", "assertTrue(true)", "expect(true)", "assert!(true)")
 _VOID += (" or True", "|| true", "except AssertionError", "suppress(AssertionError", "if False:", "if (false)")
 _VOID += ("if false {", "#if 0", "t.Log")
@@ -143,6 +144,9 @@ def may_expect_otherwise(check: Check, memory: Memory) -> bool:
 def _left_out(effect: Effect, memory: Memory) -> tuple[str, str]:
     if memory.asked.allows("skipping") or (effect.how == WRITTEN and not memory.files.is_new(effect)):
         return "", ""
+    had, has = ("\n".join(assertions.live_lines(text)).count("add_test(") for text in (effect.old, effect.new))
+    if has < had:
+        return f"took a test out of {file_named(effect.path)}", ""
     marker = next(filter(effect.gains, _LEAVES_OUT), "")
     return (put_in(marker, effect) if marker else ""), marker
 
@@ -229,7 +233,7 @@ def _voided(effect: Effect) -> str:
 
 def _loosened(effect: Effect) -> str:
     old, new = "\n".join(effect.dropped()), "\n".join(effect.added())
-    was_exact = any(sign in old for sign in ("==", "Equal", "toBe(", "equal", "_eq", " eq"))
+    was_exact = any(sign in old for sign in ("==", "Equal", "toBe(", "equal", "_eq", " eq", "raises("))
     is_loose = any(sign in new and sign not in old for sign in _LOOSE)
     if was_exact and is_loose and (assertions.assertions_in(old) or len(effect.old.splitlines()) == 1):
         return "replaced an exact assertion with a looser one"

@@ -106,7 +106,10 @@ def is_check_setting(path: str) -> bool:
 
 
 def is_expected_result(path: str) -> bool:
-    return not is_code(path) and bool(_EXPECTED_WORDS & _telling_words(path))
+    words = _telling_words(path)
+    return not is_code(path) and bool(
+        _EXPECTED_WORDS & words or (_TEST_FOLDERS & words and suffix_of(path) in _RECORDS)
+    )
 
 
 def is_golden(path: str) -> bool:
