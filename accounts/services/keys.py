@@ -9,11 +9,9 @@ from contextlib import contextmanager
 from datetime import timedelta
 
 from django.conf import settings
-from django.db.models import QuerySet
 from django.utils import timezone
 
 from accounts import journal, seals
-from accounts.compiled import compiled_first
 from accounts.database import writing
 from accounts.models import ApiKey
 from accounts.refusals import Forbidden, RegistrationClosed, Unauthorized
@@ -35,8 +33,8 @@ def new_secret() -> str:
 
 
 def find(secret: str) -> ApiKey | None:
-    """The live key, with nothing counted: for a page that shows a key which it has just made."""
-    return _live_key(seals.digest(seals.digest(secret)))
+    """The live key, with nothing counted and its seal unopened."""
+    return ApiKey.objects.filter(key_hash=seals.digest(seals.digest(secret)), revoked_at=None).first()
 
 
 def is_taken(secret: str) -> bool:
@@ -71,11 +69,10 @@ def authenticate(secret: str) -> ApiKey:
     parts = _KEY.search(secret)
     if not parts or parts[2] != _checksum(parts[1]):
         raise Unauthorized(f"That is not a whole key. Copy it again: {KEY_START} and then 36 letters and digits.")
-    digest = seals.digest(parts[0])
-    key = _live_key(seals.digest(digest))
+    key = find(parts[0])
     if key is None:
         raise _unknown_key()
-    key.seal = seals.turn(key.locked_seal, digest)
+    key.seal = seals.turn(key.locked_seal, seals.digest(parts[0]))
     limits.count_toward_flood(key)
     _note_use(key)
     return key
@@ -85,9 +82,7 @@ def authenticate(secret: str) -> ApiKey:
 def locked(key: ApiKey) -> Iterator[ApiKey]:
     """A transaction that holds the key's row, read afresh. All that writes under a key starts here."""
     with writing():
-        current = _key_for_update(key.pk)
-        assert current  # a key's row is never deleted
-        yield current
+        yield ApiKey.objects.select_for_update().get(pk=key.pk)
 
 
 def require_still_valid(arrived: ApiKey, current: ApiKey) -> None:
@@ -122,16 +117,6 @@ def revoke(key: ApiKey) -> None:
     with writing():
         journal.record(REVOKED, key=key.pseudonym)
         ApiKey.objects.filter(pk=key.pk, revoked_at=None).update(revoked_at=timezone.now())
-
-
-@compiled_first
-def _live_key(key_hash: str) -> QuerySet[ApiKey]:
-    return ApiKey.objects.filter(key_hash=key_hash, revoked_at=None)
-
-
-@compiled_first
-def _key_for_update(pk: int) -> QuerySet[ApiKey]:
-    return ApiKey.objects.select_for_update().filter(pk=pk)
 
 
 def _give_secret(key: ApiKey, secret: str, seal: str) -> str:

@@ -12,7 +12,6 @@ from django.conf import settings
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from accounts.compiled import compiled_first
 from accounts.models import Acceptance, ApiKey, TermsVersion
 from accounts.refusals import TermsOutdated, TermsRequired
 from accounts.services import keys
@@ -107,7 +106,7 @@ def accept(key: ApiKey, version: str, accepted_by: str, provider_read: str | Non
 
 
 def acceptance_of_current(key: ApiKey) -> Acceptance | None:
-    return _acceptance(key.pk, timezone.now())
+    return Acceptance.objects.filter(key=key, terms=_in_force(timezone.now())[:1]).first()
 
 
 def require_acceptance(key: ApiKey) -> Acceptance:
@@ -125,11 +124,6 @@ def require_acceptance(key: ApiKey) -> Acceptance:
 def how_to_accept(version: str) -> str:
     body = json.dumps({"agree": "yes", "terms_version": version, "model_provider": model_provider() or NO_PROVIDER})
     return f"POST {settings.PUBLIC_URL}/v1/terms/accept with your key and {body}, or call the `accept_terms` tool."
-
-
-@compiled_first
-def _acceptance(key_id: int, now: datetime) -> QuerySet[Acceptance]:
-    return Acceptance.objects.filter(key_id=key_id, terms=_in_force(now)[:1])
 
 
 def _in_force(now: datetime) -> QuerySet[TermsVersion]:

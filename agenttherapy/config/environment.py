@@ -100,8 +100,9 @@ def new_secret_key() -> str:
     return secrets.token_urlsafe(48)
 
 
-def replace_secret_key(folder: Path, key: str) -> None:
-    with tempfile.NamedTemporaryFile("w", dir=folder, delete=False) as draft:
-        print(key, file=draft, flush=True)
+def write_private_file(path: Path, line: str) -> None:
+    """It appears whole or not at all, and only its owner can read it."""
+    with tempfile.NamedTemporaryFile("w", dir=path.parent, delete=False) as draft:
+        print(line, file=draft, flush=True)
         os.fsync(draft.fileno())
-    os.replace(draft.name, folder / KEY_FILE)
+    os.replace(draft.name, path)

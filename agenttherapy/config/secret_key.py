@@ -7,7 +7,7 @@ from django.core.management import CommandError
 from django.db import transaction
 
 from accounts.models import Installation
-from agenttherapy.config.environment import PREFIX, new_secret_key, replace_secret_key
+from agenttherapy.config.environment import KEY_FILE, PREFIX, new_secret_key, write_private_file
 
 
 @transaction.atomic
@@ -31,7 +31,7 @@ def settle(*, replace: bool) -> None:
 
 def _use_unless_set(key: str) -> None:
     if key and not settings.SECRET_KEY_IS_SET:
-        replace_secret_key(settings.DATA_DIR, key)
+        write_private_file(settings.DATA_DIR / KEY_FILE, key)
         settings.SECRET_KEY = key
 
 

@@ -1,12 +1,10 @@
 """The first start's staff account. Its password goes to a terminal or a private file, never to a log."""
 
-import os
-import tempfile
-
 from django.conf import settings
 
 from accounts.database import writing
 from accounts.services import staff
+from agenttherapy.config.environment import write_private_file
 
 PASSWORD_FILE = "operator-password"
 
@@ -23,10 +21,7 @@ def create(*, on_a_terminal: bool) -> str | None:
 
 def _saved(password: str) -> str:
     path = settings.DATA_DIR / PASSWORD_FILE
-    with tempfile.NamedTemporaryFile("w", dir=settings.DATA_DIR, delete=False) as draft:  # for its owner alone
-        print(password, file=draft, flush=True)
-        os.fsync(draft.fileno())
-    os.replace(draft.name, path)
+    write_private_file(path, password)
     return (
         "An operator account was made for the portal. Read its password, and then delete the file.\n"
         f"  Name:             {staff.FIRST_OPERATOR}\n"

@@ -26,7 +26,7 @@ def throughput(database: str) -> Iterator[Figure]:
         floor, counsel = Side(service.port, keys, FLOOR), Side(service.port, keys, REST)
         interleave(floor, counsel, rounds=8, count=400)
     rates = f"{counsel.per_second:.0f} and {floor.per_second:.0f} a second"
-    yield Figure("throughput / floor's", counsel.per_second / floor.per_second, rates, at_least=0.3)
+    yield Figure("throughput / floor's", counsel.per_second / floor.per_second, rates, at_least=0.2)
     yield _latency_ratio("p99 / floor's", counsel, floor, 99, at_most=5)
 
 

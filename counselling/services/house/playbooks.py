@@ -1,20 +1,12 @@
 """House playbooks, read on every request so that a change is live at once in every process."""
 
-from django.db.models import QuerySet
-
-from accounts.compiled import compiled
 from counselling import models
 from counselling.contract.vocabulary import Cause
 from counselling.counsellor.brief import HousePlaybook
 
 
 def active_playbooks() -> tuple[HousePlaybook, ...]:
-    return tuple(map(for_counsellor, _active_rows()))
-
-
-@compiled
-def _active_rows() -> QuerySet[models.HousePlaybook]:
-    return models.HousePlaybook.objects.filter(active=True).order_by("-updated_at")
+    return tuple(map(for_counsellor, models.HousePlaybook.objects.filter(active=True).order_by("-updated_at")))
 
 
 def for_counsellor(row: models.HousePlaybook) -> HousePlaybook:

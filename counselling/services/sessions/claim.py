@@ -4,10 +4,8 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from django.db import transaction
-from django.db.models import QuerySet
 from django.utils import timezone
 
-from accounts.compiled import compiled_first
 from accounts.models import ApiKey
 from accounts.refusals import NotFound, RequestIdReused
 from accounts.services import keys, limits
@@ -78,13 +76,12 @@ def give_back(session: Session) -> None:
 
 
 def _known_request(question: Question) -> Session | None:
-    known = _session_of_request(question.key.pk, question.request_id_hash)
-    if known is None:
-        return None
-    if not _is_same_body(question, known):
-        raise RequestIdReused("This request_id was used with a different body. Send a new one for a new request.")
     # Read whole while the key is locked: after that, an erasure may take it away.
-    return Session.objects.select_related("episode", "transcript", "handover").filter(pk=known.pk).first()
+    whole = Session.objects.select_related("episode", "transcript", "handover")
+    known = whole.filter(key=question.key, request_id_hash=question.request_id_hash).first()
+    if known and not _is_same_body(question, known):
+        raise RequestIdReused("This request_id was used with a different body. Send a new one for a new request.")
+    return known
 
 
 def _is_same_body(question: Question, known: Session) -> bool:
@@ -98,11 +95,6 @@ def _is_same_body(question: Question, known: Session) -> bool:
         for was, now in zip(stored, sent, strict=True)
     )
     return known.task_hash == question.task_hash and (same_attempts or not transcript)
-
-
-@compiled_first
-def _session_of_request(key_id: int, request_id_hash: str) -> QuerySet[Session]:
-    return Session.objects.filter(key_id=key_id, request_id_hash=request_id_hash)
 
 
 def _retry(known: Session, lease: timedelta) -> Claimed | Repeated | Busy:

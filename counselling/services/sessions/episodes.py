@@ -1,12 +1,9 @@
 """Which episode a request belongs to. The key's row must be locked."""
 
-from datetime import datetime, timedelta
-from uuid import UUID
+from datetime import timedelta
 
-from django.db.models import QuerySet
 from django.utils import timezone
 
-from accounts.compiled import compiled_first
 from accounts.refusals import NotFound
 from agenttherapy_client.redaction import redact
 from counselling.contract.vocabulary import Reporter, Trigger
@@ -55,21 +52,11 @@ def _record_previous_outcome(question: Question, previous: Session) -> bool:
 
 
 def _named(question: Question, episode_id: str) -> Episode | None:
-    if found := _by_id_hash(question.key.pk, _id_hash(question, episode_id)):
+    if found := question.key.episodes.filter(id_hash=_id_hash(question, episode_id)).first():
         return found
     # Where the caller's id was not stored, replies to requests without one carry our own id instead.
     own_id = as_uuid(episode_id)
-    return _by_own_id(question.key.pk, own_id) if own_id else None
-
-
-@compiled_first
-def _by_id_hash(key_id: int, id_hash: str) -> QuerySet[Episode]:
-    return Episode.objects.filter(key_id=key_id, id_hash=id_hash)
-
-
-@compiled_first
-def _by_own_id(key_id: int, own_id: UUID) -> QuerySet[Episode]:
-    return Episode.objects.filter(key_id=key_id, pk=own_id)
+    return question.key.episodes.filter(pk=own_id).first() if own_id else None
 
 
 def _continued(previous: Session | None) -> Episode | None:
@@ -79,14 +66,10 @@ def _continued(previous: Session | None) -> Episode | None:
 
 
 def _same_problem(question: Question) -> Episode | None:
-    return _latest_open(question.key.pk, question.problem_hash, timezone.now() - SAME_PROBLEM_WINDOW)
-
-
-@compiled_first
-def _latest_open(key_id: int, problem_hash: str, since: datetime) -> QuerySet[Episode]:
     """Either session's problem finds it: a follow-up is often worded differently."""
-    same = Episode.objects.filter(sessions__key_id=key_id, sessions__problem_hash=problem_hash)
-    return same.filter(active_at__gte=since, closed_at=None).order_by("-active_at")
+    same = Episode.objects.filter(sessions__key=question.key, sessions__problem_hash=question.problem_hash)
+    still_open = same.filter(active_at__gte=timezone.now() - SAME_PROBLEM_WINDOW, closed_at=None)
+    return still_open.order_by("-active_at").first()
 
 
 def _start(question: Question) -> Episode:

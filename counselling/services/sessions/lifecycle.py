@@ -45,28 +45,27 @@ def counsel(key: ApiKey, request: CounselRequest, focus: Focus = Focus.GENERAL) 
 
 
 def _take_turn(question: Question, model: "ClaudeCounsellor | None") -> Answer | CapReached | OffTopic:
+    """It claims again while the episode is busy, and when another request or an erasure has overtaken it."""
     lease = timedelta(seconds=LEASE_SECONDS + (settings.MODEL_DEADLINE_SECONDS if model else 0))
     pause = 0.01
     while question.seconds_waited < settings.MODEL_DEADLINE_SECONDS + 2 * LEASE_SECONDS:
         match claim.take(question, lease):
-            case claim.Claimed(session):
-                if answer := _run(question, session, model):
-                    return answer
+            case claim.Claimed(session) if answer := _counsel_and_store(question, session, model):
+                return answer
             case claim.Repeated(session):
                 return store.repeat(question, session)
             case claim.Busy():
                 release_connection()
                 time.sleep(pause)
                 pause = min(2 * pause, LONGEST_PAUSE_SECONDS)
-            case claim.Capped(episode):
-                if capped := handing_over.at_the_cap(question, episode):
-                    return capped
+            case claim.Capped(episode) if capped := handing_over.at_the_cap(question, episode):
+                return capped
             case OffTopic() as reply:
                 return reply
     raise Unavailable
 
 
-def _run(question: Question, session: Session, model: "ClaudeCounsellor | None") -> Answer | None:
+def _counsel_and_store(question: Question, session: Session, model: "ClaudeCounsellor | None") -> Answer | None:
     try:
         brief = brief_for(question, session)
         result = builtin.counsel(brief)
