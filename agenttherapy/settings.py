@@ -135,7 +135,7 @@ USE_I18N = False
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 DATABASES: dict[str, dict[str, Any]]
 if _env.database_url:
-    DATABASES = {"default": environ.Env.db_url_config(_env.database_url, engine="agenttherapy.postgresql")}
+    DATABASES = {"default": environ.Env.db_url_config(_env.database_url, engine="agenttherapy.server.postgresql")}
     DATABASES["default"]["OPTIONS"] = {
         "connect_timeout": 2,
         # These end a query whose server has vanished from the network.

@@ -1,6 +1,7 @@
 """Django's pooled PostgreSQL backend, made to tell a database that is busy from one that is away.
 
-With the pool's single time limit, either an outage is reported slowly or a burst of requests is turned away.
+The stock pool has one time limit, so it either reports an outage slowly or turns a burst of requests away. Its health
+check pauses at each dead connection, which fails requests after a restart. tests/faults/test_postgresql.py shows both.
 """
 
 import threading
@@ -16,42 +17,18 @@ BUSY_PATIENCE_SECONDS = 30
 NEWS_LASTS_SECONDS = 1
 
 
-class _Pulse:
-    """What this process last learnt about the database."""
-
-    def __init__(self) -> None:
-        self._probing = threading.Lock()
-        self._news = (False, float("-inf"))
-
-    def note(self, *, alive: bool) -> None:
-        self._news = (alive, time.monotonic())
-
-    def is_alive(self, conn_params: dict[str, Any]) -> bool:
-        with self._probing:
-            if time.monotonic() - self._news[1] > NEWS_LASTS_SECONDS:
-                self.note(alive=_accepts_connections(conn_params))
-            return self._news[0]
-
-
-def _accepts_connections(conn_params: dict[str, Any]) -> bool:
-    try:
-        psycopg.connect(**conn_params).close()
-    except psycopg.OperationalError:
-        return False
-    return True
-
-
 class DatabaseWrapper(base.DatabaseWrapper):
-    _pulse = _Pulse()
+    _probing = threading.Lock()
+    _news = (False, float("-inf"))  # whether the database last answered this process, and when
 
     def get_new_connection(self, conn_params: dict[str, Any]) -> Any:
         if self.pool is None:
             return super().get_new_connection(conn_params)
         give_up_at = time.monotonic() + BUSY_PATIENCE_SECONDS
         while not (connection := self._take_live_connection(conn_params)):
-            if time.monotonic() > give_up_at or not self._pulse.is_alive(conn_params):
+            if time.monotonic() > give_up_at or not self._is_alive(conn_params):
                 raise psycopg.OperationalError("no connection to PostgreSQL came in time")
-        self._pulse.note(alive=True)
+        DatabaseWrapper._news = (True, time.monotonic())
         return connection
 
     def _take_live_connection(self, conn_params: dict[str, Any]) -> Any:
@@ -66,7 +43,18 @@ class DatabaseWrapper(base.DatabaseWrapper):
         except psycopg.OperationalError:
             connection.close()
             self.pool.putconn(connection)
-            # Its idle neighbours died with it; the pool's own check would find that out one by one, with pauses.
+            # Its idle neighbours died with it.
             self.pool.drain()
             return None
         return connection
+
+    @classmethod
+    def _is_alive(cls, conn_params: dict[str, Any]) -> bool:
+        with cls._probing:
+            if time.monotonic() - cls._news[1] > NEWS_LASTS_SECONDS:
+                try:
+                    psycopg.connect(**conn_params).close()
+                    cls._news = (True, time.monotonic())
+                except psycopg.OperationalError:
+                    cls._news = (False, time.monotonic())
+            return cls._news[0]
