@@ -1,4 +1,5 @@
 import time
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import pytest
@@ -49,3 +50,12 @@ def test_a_restart_between_requests_fails_none(cluster):
     with cluster.postgresql.down():
         time.sleep(0.1)
     assert [cluster.service.counsel(key).code for _ in range(10)] == [200] * 10
+
+
+def test_requests_queue_while_every_connection_is_busy(cluster):
+    key = cluster.service.key()
+    with ThreadPoolExecutor(1) as background, cluster.postgresql.connect() as holder, holder.transaction():
+        holder.execute("SELECT 1 FROM accounts_apikey FOR UPDATE")
+        waiting = background.submit(burst, cluster.service, key)
+        time.sleep(QUICK_SECONDS["down"] + 1)
+    assert {reply.code for reply, _ in waiting.result()} == {200}
