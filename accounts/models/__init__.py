@@ -1,6 +1,17 @@
 from accounts.models.audit import AuditEntry
+from accounts.models.identities import ProviderIdentity
 from accounts.models.installation import Installation
 from accounts.models.keys import ApiKey, FormerKey
 from accounts.models.terms import Acceptance, TermsVersion
+from accounts.models.tokens import OperatorToken
 
-__all__ = ["Acceptance", "ApiKey", "AuditEntry", "FormerKey", "Installation", "TermsVersion"]
+__all__ = [
+    "Acceptance",
+    "ApiKey",
+    "AuditEntry",
+    "FormerKey",
+    "Installation",
+    "OperatorToken",
+    "ProviderIdentity",
+    "TermsVersion",
+]

@@ -15,6 +15,9 @@ class AuditEntry(models.Model):
         MADE_OPERATOR = "made_operator", "Gave the Operator role to"
         MADE_REVIEWER = "made_reviewer", "Gave the Reviewer role to"
         ROLE_REMOVED = "role_removed", "Took every role from"
+        NAMED_OPERATOR = "named_operator", "Got the Operator role from the sign-in provider"
+        NAMED_REVIEWER = "named_reviewer", "Got the Reviewer role from the sign-in provider"
+        NAMED_NOTHING = "named_nothing", "Lost every role at the sign-in provider"
         SWITCHED_OFF = "switched_off", "Switched off"
         SWITCHED_ON = "switched_on", "Switched on"
         UNLOCKED = "unlocked", "Lifted the lock-out of"
@@ -37,7 +40,8 @@ class AuditEntry(models.Model):
         REPLACED = "replaced", "Replaced"
         REVOKED = "revoked", "Revoked"
 
-    staff = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
+    # Nobody is signed in to a command on the server.
+    staff = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, blank=True, related_name="+")
     action = models.CharField(max_length=24, choices=Action)
     subject_kind = models.CharField(max_length=32, blank=True)
     subject = models.CharField(max_length=150, blank=True)

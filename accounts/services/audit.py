@@ -9,8 +9,8 @@ from accounts.models import ApiKey, AuditEntry
 Action = AuditEntry.Action
 
 
-def record(staff: User, action: Action, subject: Model | None = None, count: int | None = None) -> None:
-    """Every model's `str()` is an id, so no text reaches the log."""
+def record(staff: User | None, action: Action, subject: Model | None = None, count: int | None = None) -> None:
+    """Every model's `str()` is an id, so no text reaches the log. No `staff` is the server's command line."""
     about = {"subject_kind": str(subject._meta.verbose_name), "subject": str(subject)} if subject else {}
     key = subject if isinstance(subject, ApiKey) else None
     with writing():

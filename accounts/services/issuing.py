@@ -1,12 +1,15 @@
 """What an operator does to keys."""
 
 from django.contrib.auth.models import User
+from django.db.models import Q
 
 from accounts.database import writing
 from accounts.models import Acceptance, ApiKey
 from accounts.refusals import Conflict
 from accounts.services import audit, keys, terms
 from agenttherapy_client.redaction import redact
+
+LISTS = {"active": Q(revoked_at=None), "issued": Q(revoked_at=None, issued=True), "revoked": ~Q(revoked_at=None)}
 
 
 def issue(staff: User, key: ApiKey, *, accept_terms: bool, secret: str = "") -> str:

@@ -94,15 +94,19 @@ def accept(key: ApiKey, version: str, accepted_by: str, provider_read: str | Non
             f"That version is not the current one. Read GET /v1/terms and accept version {in_force.version}.",
             terms_version=in_force.version,
         )
-    if provider_read and provider_read.strip().casefold() != (model_provider() or NO_PROVIDER).casefold():
-        raise TermsOutdated(
-            "The model provider is not the one that you read of. Read `data_handling` in GET /v1/terms again.",
-            terms_version=in_force.version,
-        )
+    require_provider(provider_read)
     details = {"accepted_by": accepted_by, "accepted_at": timezone.now(), "model_provider": model_provider() or ""}
     with keys.locked(key):
         Acceptance.objects.update_or_create(key=key, terms=chosen, defaults=details)
     return chosen
+
+
+def require_provider(provider_read: str | None) -> None:
+    if provider_read and provider_read.strip().casefold() != (model_provider() or NO_PROVIDER).casefold():
+        raise TermsOutdated(
+            "The model provider is not the one that you read of. Read `data_handling` in GET /v1/terms again.",
+            terms_version=current().version,
+        )
 
 
 def acceptance_of_current(key: ApiKey) -> Acceptance | None:

@@ -1,4 +1,4 @@
-"""Staff accounts and lock-outs. A role is a group; Django's own permissions play no part."""
+"""Staff accounts, their tokens and lock-outs. A role is a group; Django's own permissions play no part."""
 
 from typing import Any
 
@@ -14,8 +14,9 @@ from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils.html import format_html
 
-from accounts.services import audit, staff
-from agenttherapy.admin.base import Table, site
+from accounts.models import OperatorToken, ProviderIdentity
+from accounts.services import audit, staff, tokens
+from agenttherapy.admin.base import Table, irreversible, site
 from agenttherapy.web.edit_conflicts import saving
 
 apps.get_app_config("axes").verbose_name = "Lock-outs"
@@ -83,6 +84,30 @@ class StaffAdmin(Table, UserAdmin):  # type: ignore[type-arg]
             audit.record(request.user, action.SWITCHED_ON if obj.is_active else action.SWITCHED_OFF, obj)
         if {"groups", "is_active"} & set(form.changed_data):
             staff.sign_out_everywhere(obj)
+        if not obj.is_active:
+            tokens.revoke(request.user, tokens.held_by(obj))
+
+
+@admin.register(OperatorToken, site=site)
+class TokenAdmin(Table):
+    columns = ["prefix", "account", "created_at", "last_used_at", "revoked_at"]
+    list_display = [*columns]
+    fields = [*columns]
+    list_filter = ["revoked_at"]
+    search_fields = ["prefix", "account__username"]
+    actions = ["revoke"]
+
+    @admin.action(description="Revoke the selected tokens")
+    @irreversible("A revoked token never works again.")
+    def revoke(self, request: Any, chosen: QuerySet[OperatorToken]) -> None:
+        with self.reporting(request, "The tokens are revoked."):
+            tokens.revoke(request.user, chosen)
+
+
+@admin.register(ProviderIdentity, site=site)
+class IdentityAdmin(Table):
+    list_display = ["account", "issuer", "subject"]
+    search_fields = ["account__username", "subject"]
 
 
 @admin.register(Group, site=site)

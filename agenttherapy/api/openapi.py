@@ -1,6 +1,6 @@
 """OpenAPI 3.1, generated from the contract's models and the refusals."""
 
-from dataclasses import dataclass
+import re
 from functools import cache
 from typing import Any
 
@@ -11,33 +11,26 @@ from pydantic.json_schema import models_json_schema
 from accounts import refusals
 from agenttherapy import __version__
 from agenttherapy.api import examples
+from agenttherapy.api.operation import Operation, Refusals
+from agenttherapy.api.operators.operations import OPERATOR_OPERATIONS
 from counselling.contract import replies, requests
 
 Schema = dict[str, Any]
-Refusals = tuple[type[refusals.Refusal], ...]
 
 _ANYWHERE: Refusals = (refusals.Forbidden, refusals.TooLarge, refusals.Unavailable)
 _WITH_KEY: Refusals = (refusals.Unauthorized, refusals.RateLimited)
 _STRING = {"type": "string"}
+_IDS = {"key_id": {"type": "integer"}, "playbook_id": _STRING}
+_SECURITY = {
+    "key": {"type": "http", "scheme": "bearer", "description": "An agent's key."},
+    "token": {"type": "http", "scheme": "bearer", "description": "From `manage.py operator_token USERNAME`."},
+}
 _REFUSAL_FIELDS = {
     "errors": {"type": "array", "items": {"type": "object", "properties": {"field": _STRING, "message": _STRING}}},
     "retry_after": {"type": "integer", "description": "Seconds, with rate_limited."},
     "terms_version": _STRING | {"description": "With terms_outdated; terms_required has all the terms fields."},
     "how_to_accept": _STRING,
 }
-
-
-@dataclass(frozen=True)
-class Operation:
-    name: str
-    route: str
-    summary: str
-    answers: tuple[type[BaseModel], ...]
-    body: type[BaseModel] | None = None
-    refuses: Refusals = ()
-    keyed: bool = True
-    success: int = 200
-
 
 OPERATIONS = (
     Operation(
@@ -82,11 +75,12 @@ OPERATIONS = (
     Operation("revoke_key", "DELETE /v1/me", "Delete the key's data and revoke it", (replies.Erased,)),
     Operation("health", "GET /healthz", "See whether the database answers", (replies.Ok,), keyed=False),
 )
+_ALL = (*OPERATIONS, *OPERATOR_OPERATIONS)
 
 
 def document() -> Schema:
     paths: Schema = {}
-    for operation in OPERATIONS:
+    for operation in _ALL:
         method, path = operation.route.split()
         paths.setdefault(path, {})[method.lower()] = _describe(operation)
     return {
@@ -99,15 +93,15 @@ def document() -> Schema:
         },
         "servers": [{"url": settings.PUBLIC_URL}],
         "paths": paths,
-        "components": {"schemas": _schemas(), "securitySchemes": {"key": {"type": "http", "scheme": "bearer"}}},
+        "components": {"schemas": _schemas(), "securitySchemes": _SECURITY},
     }
 
 
 @cache
 def _schemas() -> Schema:
     _, schema = models_json_schema(
-        [(operation.body, "validation") for operation in OPERATIONS if operation.body]
-        + [(answer, "serialization") for operation in OPERATIONS for answer in operation.answers],
+        [(sent, "validation") for operation in _ALL for sent in (operation.body, operation.query) if sent]
+        + [(answer, "serialization") for operation in _ALL for answer in operation.answers],
         ref_template="#/components/schemas/{model}",
     )
     return dict(schema["$defs"])
@@ -118,7 +112,7 @@ def _describe(operation: Operation) -> Schema:
     described: Schema = {
         "operationId": operation.name,
         "summary": operation.summary,
-        "security": [{"key": []}] if operation.keyed else [],
+        "security": [{"token": []}] if operation.for_staff else [{"key": []}] * operation.keyed,
         "responses": {str(operation.success): {"description": "Done", **answers}, **_refusals(operation)},
     }
     if operation.body:
@@ -126,15 +120,30 @@ def _describe(operation: Operation) -> Schema:
             "required": any(field.is_required() for field in operation.body.model_fields.values()),
             **_json(_reference(operation.body), examples.request(operation.name)),
         }
-    if "{session_id}" in operation.route:
-        schema = _STRING | {"format": "uuid"}
-        described["parameters"] = [{"name": "session_id", "in": "path", "required": True, "schema": schema}]
+    if parameters := _parameters(operation):
+        described["parameters"] = parameters
     return described
 
 
+def _parameters(operation: Operation) -> list[Schema]:
+    in_path = [
+        {"name": name, "in": "path", "required": True, "schema": _IDS.get(name, _STRING | {"format": "uuid"})}
+        for name in re.findall(r"{(\w+)}", operation.route)
+    ]
+    in_query = _schemas()[operation.query.__name__]["properties"] if operation.query else {}
+    return [*in_path, *({"name": name, "in": "query", "schema": schema} for name, schema in in_query.items())]
+
+
 def _refusals(operation: Operation) -> Schema:
-    possible = (*operation.refuses, *_ANYWHERE, *_WITH_KEY * operation.keyed)
-    statuses: dict[int, list[str]] = {400: [refusals.InvalidRequest.status]} if operation.body else {}
+    possible = (
+        *operation.refuses,
+        *_ANYWHERE,
+        *_WITH_KEY * operation.keyed,
+        *[refusals.Unauthorized] * operation.for_staff,
+    )
+    statuses: dict[int, list[str]] = (
+        {400: [refusals.InvalidRequest.status]} if operation.body or operation.query else {}
+    )
     for refusal in possible:
         statuses.setdefault(refusal.http_status, []).append(refusal.status)
     return {

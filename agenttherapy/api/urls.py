@@ -2,6 +2,7 @@ from django.urls import path, re_path
 
 from agenttherapy.api import views
 from agenttherapy.api.base import NoSuchRoute
+from agenttherapy.api.operators import urls as operators
 
 app_name = "api"
 urlpatterns = [
@@ -13,6 +14,7 @@ urlpatterns = [
     path("v1/me", views.Me.as_view(), name="me"),
     path("v1/me/data", views.MyData.as_view(), name="data"),
     path("v1/me/key", views.MyKey.as_view(), name="key"),
+    *operators.urlpatterns,
     path("healthz", views.Health.as_view(), name="health"),
     # A program's near miss, such as a base address that ends in a slash, gets JSON too.
     re_path(r"^/*(?:[vV]1|mcp|healthz)(?:/|$)", NoSuchRoute.as_view(), name="unknown"),

@@ -20,7 +20,8 @@ class OperationRow:
     name: str
     route: str
     summary: str
-    keyed: bool
+    needs: str  # a key, a token, or nothing
+    query: list[str]
     body: str
     answers: list[str]
     refusals: dict[str, str]
@@ -62,7 +63,8 @@ def _operation(route: str, described: Schema) -> OperationRow:
         name=described["operationId"],
         route=route,
         summary=described["summary"],
-        keyed=bool(described["security"]),
+        needs="".join(name for scheme in described["security"] for name in scheme),
+        query=[each["name"] for each in described.get("parameters", ()) if each["in"] == "query"],
         body=_target(request.get("schema", {})),
         answers=[_target(choice) for choice in reply["schema"]["anyOf"]],
         refusals={code: response["description"] for code, response in refusals},

@@ -26,7 +26,6 @@ from counselling.services import key_holders, pasted
 from counselling.services.privacy import erasure, export, receipts
 
 LONGEST_SEARCH = 200
-SHOWN = {"active": Q(revoked_at=None), "issued": Q(revoked_at=None, issued=True), "revoked": ~Q(revoked_at=None)}
 
 
 class LimitsForm(EditForm):
@@ -59,9 +58,9 @@ class IssueForm(ModelForm):
 def index(request: StaffRequest) -> HttpResponse:
     if request.method == "POST":
         return searching.to_results(request)
-    shown = request.GET["show"] if request.GET.get("show") in SHOWN else "active"
+    shown = request.GET["show"] if request.GET.get("show") in issuing.LISTS else "active"
     today = timezone.localdate()
-    rows = ApiKey.objects.filter(SHOWN[shown]).annotate(
+    rows = ApiKey.objects.filter(issuing.LISTS[shown]).annotate(
         refused=Case(When(counted_day=today, then="counted_refusals"), default=0, output_field=IntegerField()),
         has_accepted=Exists(Acceptance.objects.filter(key=OuterRef("pk"), terms=terms.current())),
     )
@@ -71,7 +70,7 @@ def index(request: StaffRequest) -> HttpResponse:
     context = {
         "page": page_of(starved_first, request.GET),
         "shown": shown,
-        "tabs": list(SHOWN),
+        "tabs": list(issuing.LISTS),
         "query": query,
         "issued_only": settings.MODEL_AND_WEBHOOKS_FOR == "issued",
     }

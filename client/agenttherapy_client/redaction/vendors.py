@@ -14,7 +14,7 @@ _PREFIXES = words("""
     shppa_ shpss_ shippo_ sq0atp- sq0csp- EAAA dapi dp.pt. dp.st. dp.ct. dp.sa. dt0c01. PMAK- pul- lin_api_ lin_oauth_
     ntn_ secret_ sntrys_ sntryu_ sbp_ sb_secret_ tskey- NRAK- NRII- NRAA- xkeysib- xsmtpsib- pscale_ pnu_ nfp_ figd_
     ATATT ATCTT ATBB AKCp squ_ sqp_ sqa_ bkua_ CCIPAT_ fo1_ fm2_ HRKU- AGE-SECRET-KEY- ops_ phx_ pat- CFPAT- EZAK EZTK
-    FLWSECK LTAI AKID AVNS_ rnd_ napi_ npg_ waka_ wandb_v1_ tr_dev_ tr_prod_ tr_pat_ signkey- SWMTKN-
+    FLWSECK LTAI AKID AVNS_ rnd_ napi_ npg_ waka_ wandb_v1_ tr_dev_ tr_prod_ tr_pat_ signkey- SWMTKN- at_staff_
 """)
 _BODY = r"[\w+=~-]*(?:[./][\w+=~-]{6,})*"
 _SHORTEST_BODY = 12

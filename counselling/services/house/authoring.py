@@ -79,7 +79,7 @@ def with_use() -> list[tuple[HousePlaybook, dict[str, Any]]]:
     return [(book, use.get(HOUSE_PREFIX + book.slug, {})) for book in HousePlaybook.objects.order_by("-updated_at")]
 
 
-def save(staff: User, playbook: HousePlaybook) -> None:
+def save(staff: User | None, playbook: HousePlaybook) -> None:
     """Its slug never changes, as sessions refer to it."""
     is_new = playbook.pk is None
     with writing():
@@ -88,7 +88,7 @@ def save(staff: User, playbook: HousePlaybook) -> None:
         audit.record(staff, audit.Action.ADDED if is_new else audit.Action.CHANGED, playbook)
 
 
-def delete(staff: User, playbook: HousePlaybook) -> None:
+def delete(staff: User | None, playbook: HousePlaybook) -> None:
     with writing():
         audit.record(staff, audit.Action.DELETED, playbook)
         playbook.delete()

@@ -9,7 +9,7 @@ from accounts import journal
 from accounts.database import writing
 from accounts.journal import Entry
 from accounts.models import ApiKey
-from accounts.services import keys
+from accounts.services import keys, tokens
 from counselling.models import DeletionRequest, ErasureReceipt
 from counselling.services.privacy import deletions, erasure, receipts, text_places
 
@@ -23,6 +23,8 @@ def redo() -> Counter[str]:
     for entry in journal.read(settings.DATA_DIR):
         if entry["what"] == deletions.REQUEST_CHANGED:
             _change_request(entry)
+        elif entry["what"] == tokens.REVOKED:
+            redone[tokens.REVOKED] += tokens.revoke_again(entry)
         elif entry["what"] in _REDO and entry.get("receipt") not in done:
             with writing():
                 key = ApiKey.objects.select_for_update().filter(pseudonym=entry["key"]).first()
