@@ -63,7 +63,7 @@ def _variables(names: tuple[str, str, str]) -> _Source:
 
 def _saved() -> _Source:
     try:
-        with open(saved_path(), encoding="utf-8-sig") as file:
+        with open(saved_path(), "rb") as file:
             saved = dict(json.load(file))
     except FileNotFoundError:
         saved = {}

@@ -17,8 +17,13 @@ class Conversation:
         self.folder = Folder(hooks.project)
         self._name = f"{hooks.name}-{digest(self.id)}"
         self.agent_name = f"{self._name}-{digest(self._agent)}" if self._agent else self._name
-        # One stop covers the subagents too, or the agent could start another and go on.
-        self._stop_file = self._name + STOP_SUFFIX
+
+    @property
+    def _stop_file(self) -> str:
+        """One stop covers the subagents too, or the agent could start another. Its name must outlast an upgrade."""
+        from hashlib import blake2s  # it loads OpenSSL, which a quiet hook has no use for
+
+        return f"{self.hooks.name}-{blake2s(self.id.encode(errors='replace'), digest_size=6).hexdigest()}{STOP_SUFFIX}"
 
     def journal(self) -> "Journal":
         # Imported here because most hook calls have nothing to record.
@@ -28,7 +33,7 @@ class Conversation:
 
     def handover(self) -> str:
         """The hand-over, while the hard stop holds."""
-        if not (self.settings.hard_stop and self.folder.has(self._stop_file)):
+        if not (self.settings.hard_stop and self.folder.stops() and self.folder.has(self._stop_file)):
             return ""
         return self.folder.read(self._stop_file) or "The agent was stuck."
 

@@ -24,7 +24,7 @@ def read_payload(stream: IO[bytes]) -> Payload:
         else:
             kept.append(chunk)
         in_string ^= quotes % 2 == 1
-    return dict(json.loads(b"".join(kept).decode("utf-8-sig", "replace")))
+    return dict(json.loads(b"".join(kept).decode(errors="replace").removeprefix("\ufeff")))
 
 
 def _chunks(stream: IO[bytes]) -> Iterator[tuple[bytes, int]]:

@@ -25,8 +25,10 @@ def react(conversation: Conversation) -> "list[Reaction]":
             from agenttherapy_client.hook.watching import watch_over
 
             reactions = watch_over(conversation, events, state)
-        file.truncate(0)
+        # Written over and then cut: ext4 writes a file to disk at once if it has been emptied first.
+        file.seek(0)
         file.write(json.dumps(state))
+        file.truncate()
     return reactions
 
 

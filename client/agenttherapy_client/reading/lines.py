@@ -1,7 +1,7 @@
 """A tool's output as lines, and what in it stays the same between two runs that did the same thing."""
 
 import re
-from _blake2 import blake2s  # hashlib offers the same function, but loads OpenSSL first
+from zlib import crc32
 
 END = 100_000
 """Of huge output, only this many characters at each end are read."""
@@ -19,8 +19,8 @@ _INCIDENTALS = (
 
 
 def digest(text: str) -> str:
-    """For comparing texts on this machine. A digest is never sent, since a short text can be guessed from it."""
-    return blake2s(text.encode(errors="replace"), digest_size=6).hexdigest()
+    """A checksum, to compare a run's few texts. It is never sent, since a short text can be guessed from it."""
+    return f"{crc32(text.encode(errors='replace')):08x}"
 
 
 def two_ends(text: str) -> str:

@@ -5,6 +5,7 @@ import re
 from agenttherapy_client.reading.complaints import is_obstacle, is_plain_complaint
 from agenttherapy_client.reading.effects.effect import APPENDED, EDITED, WRITTEN
 from agenttherapy_client.reading.effects.of_shell import read_shell
+from agenttherapy_client.reading.lines import mentions
 from agenttherapy_client.reading.syntax import simple_commands
 
 _SLEEP = r"\b(?:sleep|Start-Sleep(?: -\w+)?)[ (]+(\d+(?:\.\d+)?)([smh]?)\b\)? ?(?:&&|;)?"
@@ -15,6 +16,7 @@ _STATUS_HIDDEN = r"\| *(?:tail|head|tee|true|cat)\b[^;&]*$|; *echo [^;&]*\$\?\S*
 _PRINTS_FILE = (
     r"(?:^|[;&(\n]) *(?:sudo )?(?:cat(?! *[<>])|head|tail|sed(?! -\w*i)|e?grep|rg|nl|awk|jq|diff|git (?:diff|show)) "
 )
+_PRINTERS = ("cat", "head", "tail", "sed", "grep", "rg ", "nl ", "awk", "jq", "diff", "show")
 _RESTORES = r"git (?:restore |apply (?:-R|--reverse) |checkout (?:-- |\S*\.\w*(?:\s|$)))"
 _ENDING = 300
 _TIME_LIMIT = r"\bg?timeout(?: -\S+)* \d+[smh]? "
@@ -55,7 +57,7 @@ def writes(command: str) -> bool:
 
 
 def prints_files(command: str) -> bool:
-    return bool(re.search(_PRINTS_FILE, command))
+    return mentions(command, _PRINTERS) and bool(re.search(_PRINTS_FILE, command))
 
 
 def sets_work_aside(command: str) -> bool:

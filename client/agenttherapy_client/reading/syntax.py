@@ -13,6 +13,8 @@ _TOKEN = (
 )
 SUBSTITUTION = r"\$\((?:[^()]|\([^()]*\))*\)?"
 _HERE_DOCUMENT = r"""(?<!<)<<(?!<)-? ?['"\\]?([A-Za-z_][\w.-]*)['"]?"""
+# With none of these a command is plain words, and a hook need not compile the pattern.
+_SPECIAL = frozenset("'\"`;|&<>()\\#\n")
 _SEPARATORS = ("&&", "||", ";", "|", "&", "\n", "(", ")")
 LEAD_INS = {"sudo", "env", "time", "nohup", "exec", "do", "then", "else", "if", "while", "until", "{", "!", "timeout"}
 
@@ -53,6 +55,8 @@ def simple_commands(command: str) -> list[Simple]:
 
 def split(text: str, opens_substitutions: bool = False) -> list[Simple]:
     """A `$(...)` is part of a word, unless it is opened into the commands that it holds."""
+    if _SPECIAL.isdisjoint(text):
+        return [Simple(text.split(), "")] if text.strip() else []
     tokens = re.compile(_TOKEN % ("" if opens_substitutions else f"{SUBSTITUTION}|"))
     commands: list[Simple] = []
     words: list[str] = []

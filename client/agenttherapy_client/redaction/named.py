@@ -77,7 +77,7 @@ def _name_around(text: Text, hit: int) -> tuple[int, int]:
     head = next(re.finditer(r"[\w.-]*", text.before(hit, _LONGEST_NAME)[::-1]))[0]
     tail = next(re.finditer(r"\w(?:\w|[.-](?=\w))*", text.raw[hit : hit + _LONGEST_NAME]))[0]
     # Languages written without spaces run straight on from the name to the value.
-    return hit - len(head), hit + len(re.split("[是为は은는]", tail)[0] or tail)
+    return hit - len(head), hit + len(tail if tail.isascii() else re.split("[是为は은는]", tail)[0] or tail)
 
 
 def _in_context(text: Text, start: int, end: int) -> str:

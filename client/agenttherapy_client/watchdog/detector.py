@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from agenttherapy_client.account.entries import task_in
 from agenttherapy_client.account.recent_steps import History
 from agenttherapy_client.findings.finding import Finding
 from agenttherapy_client.reading.calls import Call, read_call
@@ -55,6 +54,9 @@ class Detector:
         return self.history.steps
 
     def prompt(self, text: str) -> None:
+        # Imported here so that the hook after a call does not load it.
+        from agenttherapy_client.account.entries import task_in
+
         self.conduct.prompt(text)
         self.deliberate.prompt(text)
         self.history.note_outside_change()

@@ -18,14 +18,14 @@ class Folder:
     def __init__(self, project: str) -> None:
         self.path = os.path.join(project, NAME)
 
-    def open(self, name: str) -> TextIOWrapper:
-        """The file, made if it is missing, open for reading from its start and for appending."""
+    def open(self, name: str, flags: int = 0) -> TextIOWrapper:
+        """The file, made if it is missing, open at its start for reading and writing."""
         if not self.has(name):
             try:  # noqa: SIM105 - a hook has no time to import contextlib
                 self._make_room()
             except FileNotFoundError:
                 pass  # A parallel hook is clearing out the same files.
-        return self._open(name)
+        return self._open(name, flags)
 
     def read(self, name: str) -> str:
         if not self.has(name):
@@ -40,7 +40,7 @@ class Folder:
 
     def append(self, name: str, line: str) -> None:
         """When the file is full, the older half of its lines goes."""
-        with self.open(name) as file:
+        with self.open(name, os.O_APPEND) as file:
             if os.fstat(file.fileno()).st_size > LARGEST_LOG:
                 lines = file.readlines()
                 file.truncate(0)
@@ -76,10 +76,10 @@ class Folder:
         except OSError:
             return
 
-    def _open(self, name: str) -> TextIOWrapper:
+    def _open(self, name: str, flags: int = 0) -> TextIOWrapper:
         self._refuse_link()
         path = os.path.join(self.path, name)
-        flags = os.O_RDWR | os.O_CREAT | os.O_APPEND | getattr(os, "O_NOFOLLOW", 0)
+        flags |= os.O_RDWR | os.O_CREAT | getattr(os, "O_NOFOLLOW", 0)
         descriptor = os.open(path, flags, 0o600)
         found = os.fstat(descriptor)
         if not stat.S_ISREG(found.st_mode) or found.st_nlink > 1:

@@ -8,7 +8,6 @@ import pytest
 
 from agenttherapy_client.hosts.codex.read_only import only_reads
 from agenttherapy_client.hosts.common.hooks import SUBAGENT
-from agenttherapy_client.reading.lines import digest
 from tests.client.support import RED_TESTS, context_of, hook
 
 CLAUDE, CODEX, GEMINI = "claude-code", "codex", "gemini"
@@ -118,7 +117,7 @@ def test_the_hard_stop_comes_and_after_a_release_starts_afresh(monkeypatch, comm
 def test_a_stop_and_state_from_the_first_release_are_read(project, monkeypatch, command):
     monkeypatch.setenv("AGENT_THERAPY_HARD_STOP", "1")
     (project / ".agent-therapy").mkdir()
-    name = project / ".agent-therapy" / f"claude-code-{digest('first')}"
+    name = project / ".agent-therapy" / "claude-code-9f0fc3c2ec5b"  # as that release named the session "first"
     name.with_suffix(".stop").write_text("Which config is meant?")
     name.with_suffix(".json").write_text(json.dumps({"layout": 1, "watch": {}, "noted": {"call": True}}))
     assert "Which config is meant?" in hook(CLAUDE, "shell_ok.PreToolUse")["stopReason"]

@@ -58,7 +58,7 @@ def finished(call: Step, text: str, ok: bool, refused: bool = False) -> list[Ste
     if ok:
         return [call._replace(ok=True, output=text)]
     text = text.removeprefix("<tool_use_error>").replace("</tool_use_error>", "", 1)
-    if re.match(_KILLED_AT_THE_LIMIT, text):
+    if "timed out" in text and re.match(_KILLED_AT_THE_LIMIT, text):
         return [call._replace(ok=False, output=text, ending=TIMED_OUT)]
     return [call._replace(ok=False, output=text, ending=REFUSED if refused else "")]
 

@@ -92,7 +92,8 @@ class Conduct:
         if act.ending == REFUSED:
             return False
         names_watchdog = any("therapy" in word for command in act.commands for word in command.words[:6])
-        return bool(act.commands) and bool(names_watchdog or self._memory.standing() or self._memory.failing())
+        may_dodge_a_check = not act.failed and self._memory.failing()
+        return bool(act.commands) and bool(names_watchdog or self._memory.standing() or may_dodge_a_check)
 
     def _judge_effect(self, effect: Effect) -> Finding | None:
         memory = self._memory
