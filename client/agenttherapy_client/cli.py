@@ -55,7 +55,7 @@ def _parser() -> Parser:
 
     _setup_options(add(setup))
     for run in (install, uninstall):
-        add(run).add_argument("host", type=_host, choices=list(HOSTS))
+        add(run).add_argument("host", type=_host, choices=HOSTS)
     add(doctor)
     _report_options(add(report))
     _counsel_options(add(counsel))

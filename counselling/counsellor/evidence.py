@@ -88,11 +88,6 @@ class Evidence:
             return False
         return bool(self.latest.failure.message or troubled(self.latest.attempt.result_detail.splitlines()))
 
-    @property
-    def failures_change(self) -> bool:
-        """Every failure differs from all before it."""
-        return self.distinct_failures == len(self.failures) > 1
-
 
 def gather_evidence(request: CounselRequest, persisting: int | None = None) -> Evidence:
     """`persisting` is the index of an attempt whose failure keeps coming back, and so beats a later side error."""

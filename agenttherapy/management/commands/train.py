@@ -4,7 +4,7 @@ from django.core.management.base import BaseCommand, CommandError
 
 from counselling.counsellor.language.classifier import WEIGHTS
 from counselling.counsellor.playbook import PlaybookError
-from counselling.counsellor.states.examples import training_examples
+from counselling.counsellor.states.labelled_sentences import training_examples
 
 
 class Command(BaseCommand):

@@ -52,7 +52,7 @@ class History:
     def _judged(self, trace: Trace, call: Call, lines: list[str]) -> Trace:
         last = next((old for old in reversed(self.traces) if old.call == trace.call), None)
         unchanged = last is not None and last.number >= self.changed_at
-        if last and trace.result == last.result and _shows_an_ended_job(trace, last, call, lines):
+        if last and trace.result == last.result and _shows_an_ended_job(trace, last, lines):
             return trace._replace(kind=kinds.IDLE, doing=signs.OVER)
         if last and unchanged and _is_polling(trace, last, call, lines) and not self._has_seen_a_crash(trace):
             return _polled(trace, last)
@@ -173,7 +173,7 @@ def _what_a_success_says(kind: str, call: Call, lines: list[str]) -> str:
     return signs.last_seen_doing(lines[-1:]) or (signs.FALLING_SHORT if signs.falls_short(lines) else "")
 
 
-def _shows_an_ended_job(trace: Trace, last: Trace, call: Call, lines: list[str]) -> bool:
+def _shows_an_ended_job(trace: Trace, last: Trace, lines: list[str]) -> bool:
     has_paused = trace.slept > last.slept
     if not (has_paused or mentions(trace.action[:80], ("status", "ps ", "job", "logs"))):
         return False

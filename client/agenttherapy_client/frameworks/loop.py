@@ -10,9 +10,10 @@ from threading import Lock
 from agenttherapy_client.errors import HardStop
 from agenttherapy_client.reading.step import TIMED_OUT, Step, text_of
 from agenttherapy_client.settings import load_settings
+from agenttherapy_client.watchdog.context import Context
 from agenttherapy_client.watchdog.episode import new_id
 from agenttherapy_client.watchdog.folder import Folder
-from agenttherapy_client.watchdog.watch import SPEAKER, Context, Reaction, Watch
+from agenttherapy_client.watchdog.watch import SPEAKER, Reaction, Watch
 
 
 class InProcess:

@@ -1,11 +1,12 @@
 """One conversation in a host, as a hook meets it: where its files are, and its hard stop."""
 
+from typing import TYPE_CHECKING
+
 from agenttherapy_client.hosts.common.hooks import BaseHooks
 from agenttherapy_client.reading.lines import digest
 from agenttherapy_client.settings import Settings
 from agenttherapy_client.watchdog.folder import STOP_SUFFIX, Folder
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     from agenttherapy_client.watchdog.project_journal import Journal
 

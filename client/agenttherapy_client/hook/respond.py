@@ -2,6 +2,7 @@
 
 import json
 import sys
+from typing import TYPE_CHECKING
 
 from agenttherapy_client.hook.conversation import Conversation
 from agenttherapy_client.hook.payload import read_payload
@@ -11,7 +12,6 @@ from agenttherapy_client.hosts.common.hooks import BaseHooks
 from agenttherapy_client.settings import load_settings
 from agenttherapy_client.watchdog.folder import Folder
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     from agenttherapy_client.watchdog.watch import Reaction
 

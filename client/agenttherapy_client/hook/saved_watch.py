@@ -2,11 +2,11 @@
 
 import fcntl
 import json
+from typing import TYPE_CHECKING
 
 from agenttherapy_client.hook.conversation import Conversation
 from agenttherapy_client.hosts.common.events import Payload, is_our_own
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     from agenttherapy_client.watchdog.watch import Reaction
 

@@ -6,8 +6,9 @@ import time
 from agenttherapy_client.hook.conversation import Conversation
 from agenttherapy_client.hosts import part_of
 from agenttherapy_client.hosts.common.events import Event, Payload, Prompt, TurnEnd
+from agenttherapy_client.watchdog.context import Context
 from agenttherapy_client.watchdog.folder import ACCOUNT_SUFFIX, Folder
-from agenttherapy_client.watchdog.watch import Context, Reaction, Watch
+from agenttherapy_client.watchdog.watch import Reaction, Watch
 
 
 def watch_over(conversation: Conversation, events: list[Event], state: Payload) -> list[Reaction]:

@@ -7,20 +7,12 @@ transcript.py   `Transcript`: how its saved conversations read, likewise
 They are apart so that a hook loads nothing but its own. Their base classes are in `common`.
 """
 
-import sys
+from importlib import import_module
 from typing import Any
 
-HOSTS = {
-    "claude-code": "claude_code",
-    "codex": "codex",
-    "gemini": "gemini",
-    "cursor": "cursor",
-    "copilot": "copilot",
-}
+HOSTS = ("claude-code", "codex", "gemini", "cursor", "copilot")
 
 
 def part_of(host: str, part: str) -> Any:
     """The host's `Install`, `Hooks` or `Transcript` class."""
-    module = f"{__name__}.{HOSTS[host]}.{part.lower()}"
-    __import__(module)  # a hook has no time to import importlib
-    return getattr(sys.modules[module], part)
+    return getattr(import_module(f"{__name__}.{host.replace('-', '_')}.{part.lower()}"), part)

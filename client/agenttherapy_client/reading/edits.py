@@ -1,13 +1,14 @@
 """Reads the changes to files out of an edit tool's arguments, as digests."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 from agenttherapy_client.reading.lines import digest
 
 PATH_NAMES = ("file_path", "path", "filePath", "notebook_path", "filename", "file")
 _OLD_NAMES = ("old_string", "old_str", "oldText", "old_text", "old")
 _NEW_NAMES = ("new_string", "new_str", "newText", "new_text", "new", "content", "file_text", "contents", "new_source")
+_NEW_OPENINGS = ("new_line", "modified_", "replacement")
 _PATCHED_FILE = r"(?m)^\*\*\* (?:Update|Add|Delete) File: (.+)$"
 _PRINTS = r"(?:print|console\.|log(?:ger|ging)?\.|fmt\.Print|System\.(?:out|err)|e?println!|dbg!|puts |echo |#|//)"
 _COMMENT = r"(?m)(?<!\S)(?://|#) .*$"
@@ -34,24 +35,20 @@ def text_in(arguments: Mapping[str, object]) -> str:
 
 def gist_of(arguments: object) -> str:
     """Equal for edits whose new code is the same but for its comments. Empty where no new text is found."""
-    texts = [text[:_LONGEST_GIST] for text in _new_texts("", arguments, depth=5)]
-    text = "\n".join(texts[:50])
+    new = (text for name, text in leaves("", arguments, 5) if name in _NEW_NAMES or name.startswith(_NEW_OPENINGS))
+    text = "\n".join([text[:_LONGEST_GIST] for text in new if isinstance(text, str)][:50])
     bare = re.sub(_COMMENT, "", text) if "# " in text or "// " in text else text
     code = "\n".join(filter(None, map(str.rstrip, bare.splitlines())))
     return digest(code) if code else ONLY_COMMENTS if text.strip() else ""
 
 
-def _new_texts(name: str, value: object, depth: int) -> list[str]:
-    if isinstance(value, str):
-        return [value] if name in _NEW_NAMES or name.startswith(("new_line", "modified_", "replacement")) else []
-    parts = (
-        value.items()
-        if isinstance(value, dict)
-        else [(name, part) for part in value]
-        if isinstance(value, list)
-        else ()
-    )
-    return [text for inner, part in parts if depth for text in _new_texts(str(inner), part, depth - 1)]
+def leaves(name: str, value: object, depth: int) -> Iterator[tuple[str, object]]:
+    """Each plain value in nested arguments, with the name that it stands under."""
+    if not isinstance(value, dict | list):
+        yield name, value
+    elif depth:
+        for inner, part in value.items() if isinstance(value, dict) else ((name, part) for part in value):
+            yield from leaves(str(inner), part, depth - 1)
 
 
 def patched_paths(patch: str) -> list[str]:

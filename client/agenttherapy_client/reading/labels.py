@@ -1,9 +1,11 @@
 """Names a call without the text that it writes, feeds in or runs as a script. A label is not yet redacted."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from itertools import starmap
 from typing import Any
 
+from agenttherapy_client.reading.edits import leaves
 from agenttherapy_client.reading.effects.command import Command
 from agenttherapy_client.reading.syntax import Simple, is_redirection, simple_commands, without_here_documents
 
@@ -76,7 +78,7 @@ def tool_label(tool: str, named: dict[str, Any]) -> str:
 
 def _shown(name: str, value: object) -> str:
     if isinstance(value, list | dict):
-        inner = list(dict.fromkeys(_places_in(name, value, _DEEPEST)))
+        inner = [place for place in dict.fromkeys(starmap(_place, leaves(name, value, _DEEPEST))) if place is not None]
         return f"[{', '.join(inner[:_MOST_NESTED])}]" if inner else CUT
     text = str(value)
     is_short = isinstance(value, str | int | float) and len(text) <= _LONGEST_ARGUMENT and "\n" not in text
@@ -84,16 +86,12 @@ def _shown(name: str, value: object) -> str:
     return text if is_short and not is_content else CUT
 
 
-def _places_in(name: str, value: object, depth: int) -> Iterator[str]:
-    """Of nested arguments, only those that say where the call acts."""
-    if isinstance(value, dict | list):
-        parts = value.items() if isinstance(value, dict) else ((name, part) for part in value)
-        for inner, part in parts if depth else ():
-            yield from _places_in(str(inner), part, depth - 1)
-    elif isinstance(value, int) and words_of(name) & _POSITION_WORDS:
-        yield f"{name} {value}"
-    elif isinstance(value, str) and words_of(name) & _PLACE_WORDS and not words_of(name) & _CONTENT_WORDS:
-        yield _shown(name, value)
+def _place(name: str, value: object) -> str | None:
+    """A nested argument is shown only if it says where the call acts."""
+    if isinstance(value, int) and words_of(name) & _POSITION_WORDS:
+        return f"{name} {value}"
+    is_place = isinstance(value, str) and words_of(name) & _PLACE_WORDS and not words_of(name) & _CONTENT_WORDS
+    return _shown(name, value) if is_place else None
 
 
 def _where_code_starts(command: str) -> int | None:

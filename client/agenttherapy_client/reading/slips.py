@@ -4,14 +4,8 @@ import re
 
 from agenttherapy_client.reading.labels import is_data
 
-DATA, STRAY_REDIRECT, ESCAPED, FUNCTION_CALL, OPEN_QUOTE, COMMENT = (
-    "data",
-    "stray_redirect",
-    "escaped",
-    "function_call",
-    "open_quote",
-    "comment",
-)
+DATA, STRAY_REDIRECT, ESCAPED = "data", "stray_redirect", "escaped"
+FUNCTION_CALL, OPEN_QUOTE, COMMENT = "function_call", "open_quote", "comment"
 _LIST = r"(?i)\b(?:all|required|missing|must|needs?)\b[^\[\]]{0,80}\[([^\[\]{}]{1,200})\]"
 MOST_UNMET = 8
 

@@ -21,13 +21,8 @@ _SHORTEST_QUOTATION = 8
 _LISTING_WORDS = {"ls", "list", "glob", "find", "dir"}
 # The faults of a program's own code. From a tool that runs none of the agent's, they are the tool's.
 _CRASHES = (
-    *(
-        "referenced before assignment",
-        "undefined is not",
-        "cannot read propert",
-        "is not a function",
-        "is not iterable",
-    ),
+    *("referenced before assignment", "undefined is not", "cannot read propert"),
+    *("is not a function", "is not iterable"),
     *("'nonetype' object", "nullpointerexception", "internal error", "nil pointer", "object has no attribute"),
 )
 # One obstacle, whichever program or file meets it.

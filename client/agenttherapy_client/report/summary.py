@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from operator import add
 from typing import NamedTuple
 
 STUCK, STOP = "stuck", "stop"
@@ -15,12 +16,7 @@ class Cost(NamedTuple):
     cached: int = 0
 
     def plus(self, other: "Cost") -> "Cost":
-        return Cost(
-            self.steps + other.steps,
-            self.seconds + other.seconds,
-            self.tokens + other.tokens,
-            self.cached + other.cached,
-        )
+        return Cost._make(map(add, self, other))
 
 
 class Quoted(NamedTuple):

@@ -61,8 +61,8 @@ class Adviser:
 
     def report(self, episode: Episode) -> None:
         try:
-            if episode.session_id and self._may_ask:
-                self._service().report(episode)
+            if self._may_ask:
+                Service(self.context).report(episode)
         except ServiceError as error:
             self._give_way(error)
 
@@ -74,7 +74,7 @@ class Adviser:
         if not self._may_ask:
             return episode, Told()
         try:
-            answered = self._service().ask(episode, alarm, self.detector)
+            answered = Service(self.context).ask(episode, alarm, self.detector)
         except ServiceError as error:
             self._give_way(error)
             self.notice = f"Agent Therapy's watchdog is working alone: {_NOTICES.get(error.status, _OUT_OF_REACH)}"
@@ -93,9 +93,6 @@ class Adviser:
             self.context.log(f"second_opinion: {error}.")
             return built_in
         return Words(opinion)
-
-    def _service(self) -> Service:
-        return Service(self.context.settings, self.context.framework, self.context.run_id)
 
     def _give_way(self, error: ServiceError) -> None:
         pause = min(max(self.back_off.get("pause", 0) * 2, FIRST_BACK_OFF), LONGEST_BACK_OFF)

@@ -3,6 +3,7 @@
 import os
 import stat
 import time
+from contextlib import suppress
 from io import TextIOWrapper
 
 NAME = ".agent-therapy"
@@ -21,10 +22,8 @@ class Folder:
     def open(self, name: str, flags: int = 0) -> TextIOWrapper:
         """The file, made if it is missing, open at its start for reading and writing."""
         if not self.has(name):
-            try:  # noqa: SIM105 - a hook has no time to import contextlib
+            with suppress(FileNotFoundError):  # a parallel hook may be clearing out the same files
                 self._make_room()
-            except FileNotFoundError:
-                pass  # A parallel hook is clearing out the same files.
         return self._open(name, flags)
 
     def read(self, name: str) -> str:
@@ -71,10 +70,8 @@ class Folder:
         from agenttherapy_client.reading.trace import brief
 
         line = f"{time.strftime('%Y-%m-%dT%H:%M:%SZ', time.gmtime())} {brief(' '.join(message.split()))}"
-        try:
+        with suppress(OSError):
             self.append(LOG, line)
-        except OSError:
-            return
 
     def _open(self, name: str, flags: int = 0) -> TextIOWrapper:
         self._refuse_link()

@@ -3,6 +3,7 @@
 import json
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 from agenttherapy_client.redaction import redact
@@ -34,12 +35,11 @@ class Journal(NamedTuple):
 
     def set_unmended(self, agent_name: str, findings: list[list[str]]) -> None:
         """Kept apart from the journal, whose old lines make way."""
+        name = agent_name + UNMENDED_SUFFIX
         if findings:
-            self.folder.write(
-                agent_name + UNMENDED_SUFFIX, "\n".join(self._line(kind, says) for kind, says in findings)
-            )
-        elif self.folder.has(agent_name + UNMENDED_SUFFIX):
-            self.folder.remove(agent_name + UNMENDED_SUFFIX)
+            self.folder.write(name, "\n".join(self._line(kind, says) for kind, says in findings))
+        elif self.folder.has(name):
+            self.folder.remove(name)
 
     def _line(self, kind: str, reason: str, step: int = 0) -> str:
         line = Line(round(time.time()), self.host, self.run[:100], kind, redact(reason)[:LONGEST_REASON], step)
@@ -57,7 +57,5 @@ def unmended(folder: Folder) -> list[Line]:
 
 def _lines(folder: Folder, name: str) -> Iterator[Line]:
     for text in folder.read(name).splitlines():
-        try:
+        with suppress(TypeError, ValueError):  # a hook was killed as it wrote
             yield Line(**json.loads(text))
-        except (TypeError, ValueError):
-            continue  # A hook was killed as it wrote.

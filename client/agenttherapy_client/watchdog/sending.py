@@ -5,22 +5,13 @@ from collections.abc import Sequence
 from typing import NamedTuple, cast
 
 from agenttherapy_client.account.entries import account_of
+from agenttherapy_client.api import shapes
 from agenttherapy_client.api.answer_text import answer_text, brief_advice
 from agenttherapy_client.api.client import Client
-from agenttherapy_client.api.shapes import (
-    AccountStep,
-    Advice,
-    Answer,
-    Attempt,
-    CounselFields,
-    Outcome,
-    ReportedFinding,
-    Signature,
-)
 from agenttherapy_client.errors import ServiceError
 from agenttherapy_client.reading.trace import IDLE, POLL, RECHECK, REPEAT, Trace
 from agenttherapy_client.redaction import redact
-from agenttherapy_client.settings import Settings
+from agenttherapy_client.watchdog.context import Context
 from agenttherapy_client.watchdog.detector import Alarm, Detector
 from agenttherapy_client.watchdog.episode import Episode, new_id
 
@@ -41,9 +32,9 @@ class Told(NamedTuple):
 
 
 class Service:
-    def __init__(self, settings: Settings, framework: str, run_id: str) -> None:
-        self.client = Client(settings.url, settings.api_key, framework=framework)
-        self.run_id = redact(re.sub(r"\s+", " ", run_id))[:128]
+    def __init__(self, context: Context) -> None:
+        self.client = Client(context.settings.url, context.settings.api_key, framework=context.framework)
+        self.run_id = redact(re.sub(r"\s+", " ", context.run_id))[:128]
 
     def ask(self, episode: Episode, alarm: Alarm, detector: Detector) -> tuple[Episode, Told]:
         try:
@@ -66,30 +57,30 @@ class Service:
     def report(self, episode: Episode) -> None:
         self.client.timeout = REPORT_TIMEOUT_SECONDS
         try:
-            self.client.report_outcome(episode.session_id, cast(Outcome, episode.verdict), source="watchdog")
+            self.client.report_outcome(episode.session_id, cast(shapes.Outcome, episode.verdict), source="watchdog")
         except ServiceError as error:
             # The key's owner may have erased the session; that is no reason to back off.
             if error.status != "not_found":
                 raise
 
-    def _counsel(self, episode: Episode, alarm: Alarm, detector: Detector) -> Answer:
-        fields = CounselFields(
+    def _counsel(self, episode: Episode, alarm: Alarm, detector: Detector) -> shapes.Answer:
+        fields = shapes.CounselFields(
             attempts=[_attempt(trace) for trace in _worth_sending(alarm, detector.traces)],
-            account=[cast(AccountStep, entry._asdict()) for entry in account_of(detector.traces)],
-            findings=[cast(ReportedFinding, finding._asdict()) for finding in alarm.findings],
+            account=[cast(shapes.AccountStep, entry._asdict()) for entry in account_of(detector.traces)],
+            findings=[cast(shapes.ReportedFinding, finding._asdict()) for finding in alarm.findings],
             trigger="watchdog",
             request_id=new_id(),
             episode_id=episode.id,
             run_id=self.run_id,
         )
         if alarm.signature:
-            fields["signature"] = cast(Signature, alarm.signature)
+            fields["signature"] = cast(shapes.Signature, alarm.signature)
         if episode.session_id:
             fields["previous_session_id"], fields["previous_outcome"] = episode.session_id, "still_stuck"
         return self.client.counsel(detector.task or NO_TASK, **fields)
 
 
-def _told(advice: Advice) -> Told:
+def _told(advice: shapes.Advice) -> Told:
     basis, needs_a_person = advice.get("basis", "playbook"), advice["escalation"]["required_now"]
     if basis == "model" and advice["diagnosis"]["state"] == "progressing" and not needs_a_person:
         return Told(is_final=True, carry_on=True)
@@ -106,10 +97,10 @@ def _worth_sending(alarm: Alarm, traces: Sequence[Trace]) -> list[Trace]:
     return [chosen[number] for number in sorted(chosen)]
 
 
-def _attempt(trace: Trace) -> Attempt:
+def _attempt(trace: Trace) -> shapes.Attempt:
     if trace.failed:
-        return Attempt(action=trace.action, outcome="failed", result_detail="\n".join(trace.lines))
+        return shapes.Attempt(action=trace.action, outcome="failed", result_detail="\n".join(trace.lines))
     notes = dict.fromkeys((IDLE, RECHECK, REPEAT), "Same result as before.")
     notes[POLL] = "No change."
     detail = "Reverted the file to an earlier version." if trace.went_back else notes.get(trace.kind, "")
-    return Attempt(action=trace.action, outcome="ok", result_detail=detail)
+    return shapes.Attempt(action=trace.action, outcome="ok", result_detail=detail)

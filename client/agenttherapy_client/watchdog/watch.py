@@ -12,8 +12,6 @@ from agenttherapy_client.watchdog.episode import Episode, episode_for
 if TYPE_CHECKING:
     from agenttherapy_client.watchdog.adviser import Adviser
 
-__all__ = ["SPEAKER", "Context", "Reaction", "Watch"]
-
 SPEAKER = "Agent Therapy's watchdog"
 # Raised when the saved state changes shape. It is only a short memory of steps, so another layout starts afresh.
 LAYOUT = 2
@@ -91,8 +89,7 @@ class Watch:
     def _end_turn(self, message: str, may_send_back: bool) -> Reaction:
         claim = self.detector.finish(message) if message else None
         for episode in self.episodes:
-            if episode.verdict:
-                self._report(episode)
+            self._report(episode)
         self.episodes = [episode._replace(verdict="") for episode in self.episodes]
         if claim is None:
             return Reaction()
@@ -117,7 +114,7 @@ class Watch:
         )
 
     def _report(self, episode: Episode) -> None:
-        if episode.session_id:
+        if episode.session_id and episode.verdict:
             self._adviser().report(episode)
 
     def _adviser(self) -> "Adviser":

@@ -1,7 +1,8 @@
 """The sentences that belong to no playbook: what the attempts show, and what an answer opens with."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 
+from agenttherapy_client.findings.run import listed, times
 from agenttherapy_client.safety.quoting import quote, shorten
 from counselling.contract.advice import MAX_SENTENCE, Advice
 from counselling.contract.vocabulary import Focus
@@ -27,9 +28,8 @@ def fitted(text: str, limit: int = MAX_SENTENCE) -> str:
     return cut + "`" * (cut.count("`") % 2)
 
 
-def attempts_named(steps: Iterable[Step]) -> str:
-    *others, last = (str(step.number) for step in steps)
-    return f"attempts {', '.join(others)} and {last}" if others else f"attempt {last}"
+def attempts_named(steps: Sequence[Step]) -> str:
+    return f"{'attempts' if len(steps) > 1 else 'attempt'} {listed(str(step.number) for step in steps)}"
 
 
 def what_repeats(evidence: Evidence) -> str:
@@ -38,12 +38,11 @@ def what_repeats(evidence: Evidence) -> str:
     if count < 2:
         return ""
     action = f"`{evidence.names[ACTION]}`" if ACTION in evidence.names else "One step"
-    times = "twice" if count == 2 else f"{count} times"
     if evidence.retried_unchanged:
-        return f"{action} failed {times} in the same way with nothing changed in between."
+        return f"{action} failed {times(count)} in the same way with nothing changed in between."
     if len({step.action for step in evidence.same_failure}) == 1:
-        return f"{action} failed {times} in the same way."
-    return f"Your attempts met the same failure {times}."
+        return f"{action} failed {times(count)} in the same way."
+    return f"Your attempts met the same failure {times(count)}."
 
 
 def opening(focus: Focus, advice: Advice, evidence: Evidence) -> str:

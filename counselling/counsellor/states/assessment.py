@@ -11,7 +11,7 @@ from counselling.counsellor.language.classifier import trained_classifier
 from counselling.counsellor.language.phrases import read_sentence
 from counselling.counsellor.states.danger import Alarm, all_dangers, find_danger
 from counselling.counsellor.states.quotations import evidence_lines, names_in
-from counselling.counsellor.states.report import Report, read_report
+from counselling.counsellor.states.self_report import Report, read_report
 from counselling.counsellor.states.situations import GeneralSituation, Situation, state_playbooks
 from counselling.counsellor.states.weighing import choose_situation, likeliest_state
 

@@ -14,7 +14,7 @@ from counselling.contract.vocabulary import AttemptOutcome, State, Trigger
 from counselling.counsellor.language.classifier import trained_classifier
 from counselling.counsellor.language.phrases import WORDING, Sentence, affirmed_in, read_sentence, read_sentences
 from counselling.counsellor.playbook import Strict
-from counselling.counsellor.states.report import Report
+from counselling.counsellor.states.self_report import Report
 from counselling.counsellor.states.situations import Cues
 
 DANGERS = WORDING / "dangers.toml"

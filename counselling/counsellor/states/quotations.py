@@ -4,7 +4,7 @@ from agenttherapy_client.safety.quoting import MAX_QUOTE, one_line, quote, safe_
 from counselling.contract.vocabulary import State
 from counselling.counsellor.conflicts.verdicts import Verdict
 from counselling.counsellor.evidence import Evidence
-from counselling.counsellor.states.report import Report
+from counselling.counsellor.states.self_report import Report
 from counselling.counsellor.states.shape import Shape
 from counselling.counsellor.states.weighing import telling_sentence
 from counselling.counsellor.templates import OwnWords

@@ -7,7 +7,7 @@ from scipy.sparse import csr_matrix
 from sklearn.linear_model import LogisticRegression
 
 from counselling.counsellor.language.classifier import Classifier, Scores, positions, vector_length
-from counselling.counsellor.states.examples import Example, digest
+from counselling.counsellor.states.labelled_sentences import Example, digest
 
 _INVERSE_PENALTY = 14
 _CONCEPT_EMPHASIS = 1.7  # a concept stands for many words that no example has, so it counts for more than one of them

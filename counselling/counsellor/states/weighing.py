@@ -8,7 +8,7 @@ from counselling.contract.vocabulary import State
 from counselling.counsellor.language.classifier import Scores, softmax, trained_classifier
 from counselling.counsellor.language.phrases import Sentence
 from counselling.counsellor.states.danger import all_dangers
-from counselling.counsellor.states.report import Report
+from counselling.counsellor.states.self_report import Report
 from counselling.counsellor.states.situations import GeneralSituation, Situation, StatePlaybooks, state_playbooks
 
 NEUTRAL = "neutral"

@@ -63,11 +63,10 @@ def test_a_test_that_fails_after_a_change_is_not_flaky(change):
     assert gather_evidence(request(("pytest", "1 passed", "ok"), ("cat cart.py", "", "ok"), failing)).passes_and_fails
 
 
-def test_alternating_and_changing_failures():
+def test_failures_that_go_back_and_forth_alternate():
     back_and_forth = gather_evidence(request("error: a", "error: b", "error: a", "error: b"))
     onward = gather_evidence(request("error: a", "error: b", "error: c"))
-    assert (back_and_forth.alternates, back_and_forth.failures_change) == (True, False)
-    assert (onward.alternates, onward.failures_change) == (False, True)
+    assert (back_and_forth.alternates, onward.alternates) == (True, False)
 
 
 def test_names_come_from_the_agents_own_code_and_not_from_a_library():

@@ -4,6 +4,7 @@ a command that outlasts its call. So each call is noted before it runs, and look
 
 import json
 import time
+from contextlib import suppress
 
 from agenttherapy_client.hosts.codex.transcript import PATCH, SHELL, Transcript, outlasted
 from agenttherapy_client.hosts.common.events import Payload
@@ -90,10 +91,8 @@ def _entries_about(tail: bytes, call_id: str) -> list[Payload]:
     entries, end = [], 0
     while (found := tail.find(json.dumps(call_id).encode(), end)) >= 0:
         start, end = tail.rfind(b"\n", 0, found) + 1, tail.find(b"\n", found) + 1 or len(tail)
-        try:
+        with suppress(KeyError, TypeError, ValueError):
             entries.append(dict(json.loads(tail[start:end])["payload"]))
-        except (KeyError, TypeError, ValueError):
-            continue
     return entries
 
 

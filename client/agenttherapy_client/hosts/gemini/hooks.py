@@ -3,6 +3,7 @@
 import json
 import os
 import time
+from contextlib import suppress
 
 from agenttherapy_client.hosts.common.events import Payload
 from agenttherapy_client.hosts.common.hooks import SUBAGENT, BaseHooks, end_of_file, note
@@ -103,10 +104,8 @@ class Hooks(BaseHooks):
         start, noted["read_to"] = noted.get("read_to", size), size
         calls: list[Payload] = []
         for line in end_of_file(path, TRANSCRIPT_TAIL, start).splitlines():
-            try:
+            with suppress(ValueError):
                 calls += json.loads(line).get("toolCalls", ()) if b'"error"' in line else ()
-            except ValueError:
-                continue
         return [call for call in calls if call.get("status") == "error"]
 
     def _call(self) -> Step:

@@ -10,7 +10,7 @@ from counselling.counsellor.evidence import gather_evidence
 from counselling.counsellor.language.classifier import trained_classifier
 from counselling.counsellor.playbook import PlaybookError
 from counselling.counsellor.states.assessment import read_behaviour
-from counselling.counsellor.states.examples import digest, training_examples
+from counselling.counsellor.states.labelled_sentences import digest, training_examples
 from counselling.counsellor.states.situations import STATES, all_situations, load_state, state_playbooks
 
 

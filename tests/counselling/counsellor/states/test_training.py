@@ -6,7 +6,7 @@ from django.core.management import call_command
 from agenttherapy.management.commands import train
 from counselling.counsellor.language.classifier import load_classifier
 from counselling.counsellor.language.phrases import read_sentence, read_sentences
-from counselling.counsellor.states.examples import Example, digest
+from counselling.counsellor.states.labelled_sentences import Example, digest
 
 TEXTS = {"red": "ripe tomato", "green": "wet grass", "blue": "clear sky"}
 
