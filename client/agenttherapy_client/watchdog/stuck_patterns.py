@@ -27,7 +27,7 @@ ROUNDS, LONGEST_CYCLE = 3, 8
 SAME_ANSWERS, GREEN_RUNS = 5, 25
 BARREN_STEPS = 8
 SETBACKS, SETBACKS_WITHIN = 10, 20
-STRAIN_AT_A_REPEAT, STRAIN, STRAIN_WITHIN = 18, 22, 30
+STRAIN_AT_A_REPEAT, STRAIN, STRAIN_WITHIN = 20, 22, 30
 POLLING_MINUTES = 30
 
 # A repeated failure weighs most, a fresh one less, and a second look or a failure that teaches something least.
@@ -82,8 +82,9 @@ def _time_outs(traces: list[Trace]) -> Pattern | None:
 def _same_failure(traces: list[Trace]) -> Pattern | None:
     last = traces[-1]
     tries = [t for t in _setbacks(traces[-SAME_FAILURES_WITHIN:]) if t.call == last.call]
-    # Where a command prints only data and then fails, nothing shows that one failure differs from another.
-    alike = [t for t in tries if t.result == last.result or not (t.detail or last.detail)]
+    # Where a check prints only data and then fails, nothing shows that one failure differs from another.
+    is_a_check = not last.detail and any(t.wrote and tries and t.number > tries[0].number for t in traces)
+    alike = [t for t in tries if t.result == last.result or (is_a_check and not t.detail)]
     if not last.failed or len(alike) < SAME_FAILURES:
         return None
     return Pattern("repeated_failure", f"One call failed the same way {len(alike)} times.", alike)
@@ -108,7 +109,8 @@ def _unmoved(traces: list[Trace]) -> Pattern | None:
         same = all(t.is_setback and _outcome(t) == _outcome(last) for t in runs)
     else:
         same = last.doing == FALLING_SHORT and all(t.kind == RECHECK and t.result == last.result for t in runs[1:])
-    if len(runs) < UNMOVED or not same:
+    edits = [t for t in traces if t.wrote and t.number > runs[0].number]
+    if len(runs) < UNMOVED or len(edits) < UNMOVED - 1 or not same:
         return None
     return Pattern("no_progress", f"A check gave the same result {UNMOVED} times.", runs)
 
