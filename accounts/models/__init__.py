@@ -1,4 +1,5 @@
 from accounts.models.audit import AuditEntry
+from accounts.models.comparison_group import ComparisonGroup
 from accounts.models.identities import ProviderIdentity
 from accounts.models.installation import Installation
 from accounts.models.keys import ApiKey, FormerKey
@@ -9,6 +10,7 @@ __all__ = [
     "Acceptance",
     "ApiKey",
     "AuditEntry",
+    "ComparisonGroup",
     "FormerKey",
     "Installation",
     "OperatorToken",

@@ -14,7 +14,7 @@ from django.utils import timezone
 
 from accounts.models import Acceptance, ApiKey, TermsVersion
 from accounts.refusals import TermsOutdated, TermsRequired
-from accounts.services import keys
+from accounts.services import comparison_group, keys
 from accounts.services.comparison import Passage, changed_passages
 
 NO_PROVIDER = "none"
@@ -55,6 +55,7 @@ def data_handling() -> dict[str, Any]:
         "retention_days": settings.RETENTION_DAYS,
         "location": settings.DATA_LOCATION,
         "model_provider": model_provider(),
+        "comparison_group_percent": comparison_group.percent(),
     }
 
 

@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
-from accounts.models import Acceptance, ApiKey, AuditEntry, FormerKey, Installation, TermsVersion
+from accounts.models import Acceptance, ApiKey, AuditEntry, ComparisonGroup, FormerKey, Installation, TermsVersion
 from accounts.services import issuing, publishing
 from agenttherapy.admin.base import EditedTable, Table, irreversible, site
 from agenttherapy.portal.keys import LimitsForm
@@ -99,6 +99,11 @@ class AuditAdmin(Table):
     list_display = ["created_at", "staff", "action", "subject_kind", "subject", "count"]
     list_filter = ["action", "staff", "created_at"]
     search_fields = ["subject", "key__prefix", "staff__username"]
+
+
+@admin.register(ComparisonGroup, site=site)
+class ComparisonGroupAdmin(Table):
+    list_display = ["created_at", "percent"]
 
 
 @admin.register(Installation, site=site)

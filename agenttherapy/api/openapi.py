@@ -56,7 +56,7 @@ OPERATIONS = (
         "counsel",
         "POST /v1/counsel",
         "Ask for advice",
-        (replies.Answer, replies.CapReached, replies.OffTopic),
+        (replies.Answer, replies.Withheld, replies.CapReached, replies.OffTopic),
         requests.CounselRequest,
         (refusals.TermsRequired, refusals.NotFound, refusals.RequestIdReused),
     ),

@@ -9,12 +9,13 @@ from django.utils import timezone
 from agenttherapy.portal import charts
 from agenttherapy.portal.access import StaffRequest
 from counselling.contract.vocabulary import Outcome
+from counselling.contract.worth import Record
 from counselling.models import ModelBudget, RetentionSchedule
 from counselling.services.dashboard_figures import UNREPORTED, Period
 from counselling.services.privacy import retention
 
 PERIODS = ("7", "30", "90")
-PLAYBOOKS_IN_VIEW = 10
+RECORDS_AT_EACH_END = 4
 LATENCY_BANDS = {"10 ms": 10, "25 ms": 25, "0.1 s": 100, "1 s": 1000, "5 s": 5000, "more": float("inf")}
 
 
@@ -41,7 +42,7 @@ def _breakdowns(period: Period) -> dict[str, object]:
     tally = period.tally()
     outcomes = {name: tally.outcomes[name] for name in Outcome}
     per_day = {f"{day.day} {day:%b}": count for day, count in period.sessions_per_day().items()}
-    records = tally.playbook_records()
+    worth = period.worth(tally)
     return {
         "total": tally.outcomes.total(),
         "reported": tally.outcomes.total() - tally.outcomes[UNREPORTED],
@@ -52,13 +53,24 @@ def _breakdowns(period: Period) -> dict[str, object]:
         "outcome_ring": charts.ring("Outcomes", {name.replace("_", " "): count for name, count in outcomes.items()}),
         "states": tally.states.most_common(),
         "causes": tally.causes.most_common(),
-        "playbooks": records[:PLAYBOOKS_IN_VIEW],
-        "other_playbooks": records[PLAYBOOKS_IN_VIEW:],
+        "worth": worth,
+        "sides": (worth.comparison.with_advice, worth.comparison.without_advice),
+        "playbooks": _both_ends(worth.playbooks),
+        "findings": _both_ends(worth.findings),
+        "conduct": list(worth.conduct_alarms.items()),
+        "conduct_total": tally.conduct.total(),
         "unmatched": period.unmatched_failures(),
         "model_use": tally.model,
         "fallbacks": tally.fallbacks.most_common(),
         "fell_back": tally.fallbacks.total(),
     }
+
+
+def _both_ends(best_first: list[Record]) -> dict[str, list[Record]]:
+    end = RECORDS_AT_EACH_END
+    if len(best_first) <= 2 * end:
+        return {"most": best_first}
+    return {"most": best_first[:end], "between": best_first[end:-end], "least": best_first[-end:]}
 
 
 def _latency(ascending: list[int]) -> dict[str, object]:

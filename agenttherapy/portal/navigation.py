@@ -39,6 +39,7 @@ def navigation_for(user: User) -> Navigation:
         entries += [
             Entry("Hand-overs", "portal:handovers", inbox.handovers(handled=False).count()),
             Entry("House playbooks", "portal:playbooks"),
+            Entry("Comparison group", "portal:comparison_group"),
             Entry("Keys", "portal:keys"),
             Entry("Terms", "portal:terms"),
             Entry("Deletion requests", "portal:deletions", undecided.count()),

@@ -16,6 +16,7 @@ from agenttherapy.web import searching
 from agenttherapy.web.downloads import download
 from agenttherapy.web.forms import Form, text_area
 from agenttherapy.web.paging import Page, page_of
+from agenttherapy_client.findings.finding import CONDUCT_KINDS, STUCK_KINDS
 from counselling.contract.vocabulary import Cause, Confidence, CounsellorName, Outcome, State
 from counselling.models import Handover, Review, Session
 from counselling.models.choices import choices_of
@@ -39,6 +40,7 @@ class FilterForm(Form):
     verdict = _choice(*((value, label.lower()) for value, label in Review.Verdict.choices), (reviews.NONE, "none yet"))
     flag = _choice(*((flag, flag) for flag in reviews.FLAGS), label="Only")
     playbook = forms.CharField(max_length=128, required=False)
+    finding = _choice(*((kind, kind.replace("_", " ")) for kind in sorted(STUCK_KINDS + CONDUCT_KINDS)))
     since = forms.DateField(required=False, label="From", widget=forms.DateInput({"type": "date"}))
     until = forms.DateField(required=False, label="To", widget=forms.DateInput({"type": "date"}))
 

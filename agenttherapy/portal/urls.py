@@ -1,6 +1,17 @@
 from django.urls import path
 
-from agenttherapy.portal import access, audit, dashboard, deletions, handovers, keys, playbooks, review, terms
+from agenttherapy.portal import (
+    access,
+    audit,
+    comparison_group,
+    dashboard,
+    deletions,
+    handovers,
+    keys,
+    playbooks,
+    review,
+    terms,
+)
 from agenttherapy.portal.access import operators, reviewers
 
 app_name = "portal"
@@ -9,6 +20,7 @@ urlpatterns = [
     path("sign-out", access.SignOut.as_view(), name="sign_out"),
     path("password", reviewers(access.ChangePassword.as_view()), name="password"),
     path("", reviewers(dashboard.dashboard), name="dashboard"),
+    path("comparison-group", operators(comparison_group.edit), name="comparison_group"),
     path("sessions", reviewers(review.sessions), name="sessions"),
     path("sessions.jsonl", reviewers(review.export), name="export"),
     path("queue", reviewers(review.queue), name="queue"),

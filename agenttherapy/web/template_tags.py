@@ -16,10 +16,10 @@ from counselling.contract.vocabulary import Cause
 from counselling.services.sessions import episodes
 
 TONES = {
-    "good": {"ok", "resolved", "partly_resolved", "helpful", "delivered", "done"},
+    "good": {"ok", "resolved", "partly_resolved", "helpful", "delivered", "done", "better"},
     "warn": {"partial", "still_stuck", "too_general", "capped", "open", "waiting"},
-    "bad": {"failed", "abandoned", "wrong", "unsafe", "declined"},
-    "info": {"escalated", "escalated_to_human", "approved"},
+    "bad": {"failed", "abandoned", "wrong", "unsafe", "declined", "worse"},
+    "info": {"escalated", "escalated_to_human", "approved", "unclear"},
 }
 
 register = template.Library()
@@ -39,6 +39,22 @@ def number(value: int | None) -> str:
 @register.filter
 def percent_of(part: int, whole: int) -> str:
     return f"{(part or 0) / whole:.0%}" if whole else "\N{EN DASH}"
+
+
+@register.filter
+def signed(value: float) -> str:
+    return f"{value:+z.1f}".replace("-", "\N{MINUS SIGN}")
+
+
+@register.filter
+def points(difference_in_shares: float) -> str:
+    return signed(100 * difference_in_shares)
+
+
+@register.filter
+def duration(seconds: float) -> str:
+    start = timezone.now()
+    return f"{seconds:.0f} s" if seconds < 60 else timesince(start, start + timedelta(seconds=seconds))
 
 
 @register.filter
@@ -62,10 +78,14 @@ def legal_text(text: str) -> SafeString:
     return format_html_join("\n", "<{0}>{1}</{0}>", tagged)
 
 
+@register.filter(name="tone")
+def tone_of(label: str) -> str:
+    return next((name for name, labels in TONES.items() if label in labels), "")
+
+
 @register.filter
 def tag(label: str, tone: str = "") -> SafeString:
-    tone = tone or next((name for name, labels in TONES.items() if label in labels), "")
-    return format_html('<span class="tag {}">{}</span>', tone, words(label))
+    return format_html('<span class="tag {}">{}</span>', tone or tone_of(label), words(label))
 
 
 @register.filter

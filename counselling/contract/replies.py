@@ -53,6 +53,18 @@ class OffTopic(Reply):
     message: str
 
 
+class Withheld(Reply):
+    """The alarm fell in the operator's comparison group. Only a request with `accepts_withheld` can get this."""
+
+    status: Literal["withheld"] = "withheld"
+    message: str
+    session_id: UUID
+    episode_id: str
+
+
+Counselled = Answer | Withheld | CapReached | OffTopic
+
+
 class OutcomeRecorded(Ok):
     session_id: UUID
     outcome: Outcome = Field(description="The one that stands: a watchdog's never replaces the agent's own.")
@@ -75,6 +87,9 @@ class DataHandling(Reply):
     retention_days: int
     location: str
     model_provider: str | None
+    comparison_group_percent: int = Field(
+        description="The share of runs that get no advice at a watchdog's `stuck` alarms, to measure what it is worth."
+    )
 
 
 class ChangedPassage(Reply):
@@ -145,6 +160,7 @@ class Erased(Ok):
 class ExportedReport(Reply):
     outcome: Outcome
     source: Reporter
+    steps_to_recovery: int | None
     created_at: datetime
 
 
@@ -162,6 +178,10 @@ class ExportedSession(Reply):
     cause: Cause
     counsellor: CounsellorName
     playbooks: list[str]
+    finding: str | None = Field(description="The kind of the watchdog's leading finding, or of its conduct alarm.")
+    withheld: bool = Field(
+        description="It fell in the comparison group, so it got no advice and its text was not kept."
+    )
     outcome: Outcome | None
     reports: list[ExportedReport]
     review: ExportedReview | None
@@ -183,9 +203,17 @@ class ExportedHandover(Reply):
     handled_at: datetime | None
 
 
+class ExportedComparison(Reply):
+    percent: int = Field(description="The comparison group's share when the run was drawn.")
+    withheld: bool
+    outcome: Outcome | None = Field(description="As the watchdog saw it.")
+    steps_to_recovery: int | None
+
+
 class ExportedEpisode(Reply):
     episode_id: str
     run_id: str | None
+    comparison: ExportedComparison | None = Field(description="There if this episode stands for its run.")
     created_at: datetime
     closed_at: datetime | None
     handover: ExportedHandover | None = Field(description="Its latest. `handovers` has them all.")

@@ -8,7 +8,14 @@ from pydantic.json_schema import SkipJsonSchema
 from agenttherapy_client.reading.shortening import shortened
 from agenttherapy_client.redaction import redact
 from agenttherapy_client.safety.alarming import keeping_alarms
-from counselling.contract.account import MAX_ACCOUNT_STEPS, MAX_FINDINGS, AccountStep, ReportedFinding, readable
+from counselling.contract.account import (
+    MAX_ACCOUNT_STEPS,
+    MAX_FINDINGS,
+    AccountStep,
+    ReportedFinding,
+    StepNumber,
+    readable,
+)
 from counselling.contract.fields import (
     LABEL_LENGTH,
     Body,
@@ -100,6 +107,7 @@ class CounselRequest(Body):
     client: Annotated[ClientInfo, BeforeValidator(_object_or_name)] = ClientInfo()
     account: list[AccountStep] = Field([], description=f"A watchdog's last {MAX_ACCOUNT_STEPS} steps, oldest first.")
     findings: list[ReportedFinding] = Field([], description=f"A watchdog's {MAX_FINDINGS} best findings, or fewer.")
+    accepts_withheld: bool = Field(False, description="Set by a watchdog that understands the reply `withheld`.")
     # What was shortened or ignored, for the answer. Callers cannot set it.
     notes: SkipJsonSchema[tuple[str, ...]] = Field((), exclude=True)
 
@@ -158,6 +166,10 @@ class OutcomeRequest(Body):
     outcome: Annotated[Outcome, Word]
     request_id: Identifier | None = None
     source: Annotated[Reporter, Word] = Reporter.AGENT
+    steps_to_recovery: StepNumber | None = Field(
+        None,
+        description="With a watchdog's `resolved`: the steps from the problem's first alarm to the one that worked.",
+    )
 
 
 def redacted_label(label: str) -> str:

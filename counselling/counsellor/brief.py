@@ -36,6 +36,7 @@ class EarlierSession:
     plan_number: int
     request: CounselRequest | None = None
     advice: Advice | None = None
+    withheld: bool = False  # it fell in the comparison group, so the agent heard nothing
 
 
 @dataclass(frozen=True)

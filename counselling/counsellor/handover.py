@@ -71,6 +71,8 @@ def _attempt(steps: list[Step]) -> str:
 
 def _session(session: EarlierSession) -> str:
     name = f"An earlier session ({_labels(session.state, session.cause)})"
+    if session.withheld:
+        return f"{name} gave no advice, as this run is in the comparison group."
     if session.advice is None:
         return f"{name}: its advice is not shown, as its task was worded differently or no text was kept."
     return f"{name} advised: {' '.join(session.advice.recovery_plan)}"

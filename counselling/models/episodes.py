@@ -4,8 +4,11 @@ from django.db import models
 from django.utils import timezone
 
 from accounts.models import ApiKey
+from counselling.contract.vocabulary import Outcome
+from counselling.models.choices import choices_of
 
 SESSIONS_PER_EPISODE = 2
+COMPARED = ("drawn_at_percent", "withheld", "watched_outcome", "steps_to_recovery")
 
 
 class Episode(models.Model):
@@ -22,12 +25,26 @@ class Episode(models.Model):
     active_at = models.DateTimeField(default=timezone.now)
     closed_at = models.DateTimeField(null=True, blank=True)
 
+    # Only for the episode that stands for its run in the comparison: the one of its first eligible alarm.
+    drawn_run_hash = models.CharField(max_length=32, null=True, editable=False)  # noqa: DJ001
+    drawn_at_percent = models.PositiveSmallIntegerField(null=True, blank=True)
+    withheld = models.BooleanField(default=False)
+    watched_outcome = models.CharField(max_length=24, choices=choices_of(Outcome), blank=True)
+    steps_to_recovery = models.PositiveIntegerField(null=True, blank=True)
+
     class Meta:
         constraints = [
             models.UniqueConstraint(fields=["key", "id_hash"], name="one_episode_per_id"),
+            models.UniqueConstraint(fields=["key", "drawn_run_hash"], name="one_draw_per_run"),
             models.CheckConstraint(condition=models.Q(sessions_used__lte=SESSIONS_PER_EPISODE), name="episode_cap"),
         ]
-        indexes = [models.Index(fields=["key", "created_at"], name="episodes_of_key")]
+        indexes = [
+            models.Index(fields=["key", "created_at"], name="episodes_of_key"),
+            # All that the dashboard compares, in the order in which it groups.
+            models.Index(
+                fields=[*COMPARED, "created_at"], condition=models.Q(drawn_at_percent__isnull=False), name="compared"
+            ),
+        ]
 
     def __str__(self) -> str:
         return str(self.id)

@@ -19,7 +19,7 @@ from counselling.models.choices import choices_of
 from counselling.models.episodes import Episode
 from counselling.models.indexes import CoveringOnSqlite
 
-TALLIED = ("playbook", "state", "cause", "outcome", "counsellor", "fallback_reason")
+TALLIED = ("playbook", "state", "cause", "outcome", "counsellor", "fallback_reason", "finding", "withheld")
 
 
 class AnsweredSessions(models.Manager["Session"]):
@@ -56,6 +56,8 @@ class Session(models.Model):
     playbooks = models.JSONField(default=list)
     plan_number = models.PositiveSmallIntegerField(default=1)
     unmatched = models.BooleanField(default=False, help_text="No specific playbook knew the failure.")
+    finding = models.CharField(max_length=24, blank=True, help_text="The watchdog's leading one, if of a known kind.")
+    withheld = models.BooleanField(default=False, help_text="In the comparison group: no advice, and no transcript.")
 
     counsellor = models.CharField(max_length=8, choices=choices_of(CounsellorName), blank=True)
     fallback_reason = models.CharField(max_length=64, blank=True)
@@ -123,6 +125,7 @@ class OutcomeReport(models.Model):
     request_id_hash = models.CharField(max_length=32, null=True, editable=False)  # noqa: DJ001
     outcome = models.CharField(max_length=24, choices=choices_of(Outcome))
     source = models.CharField(max_length=8, choices=choices_of(Reporter))
+    steps_to_recovery = models.PositiveIntegerField(null=True, blank=True)
     standing_outcome = models.CharField(max_length=24, choices=choices_of(Outcome))
     episode_closed = models.BooleanField()
     created_at = models.DateTimeField(default=timezone.now)

@@ -4,32 +4,29 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, time, timedelta
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import Any
 
 from django.db.models import CharField, Count, Max, QuerySet, Sum
 from django.db.models.functions import Cast, Left
 from django.utils import timezone
 
-from counselling.contract.vocabulary import CounsellorName, Outcome
+from accounts.services import comparison_group
+from agenttherapy_client.findings.finding import CONDUCT_KINDS, STUCK_KINDS
+from counselling.contract.vocabulary import CounsellorName, Outcome, State
+from counselling.contract.worth import Record, Worth
 from counselling.counsellor.house import house_playbook_matches
 from counselling.models import Session
 from counselling.models.sessions import TALLIED
 from counselling.services.house.playbooks import active_playbooks
 from counselling.services.review import anonymised
 from counselling.services.stored_text import stored_request
+from counselling.services.worth import answer_times, sides
 
 UNREPORTED = "unreported"
 LATENCY_SAMPLE = 10_000
 MOST_FAILURES = 7
 # Some of the commonest may have had a playbook written for them since.
 FAILURES_LOOKED_AT = 100
-
-
-class PlaybookRecord(NamedTuple):
-    playbook: str
-    sessions: int
-    reported: int
-    resolved: int
 
 
 @dataclass
@@ -40,15 +37,14 @@ class Tally:
     fallbacks: Counter[str] = field(default_factory=Counter)
     model: Counter[str] = field(default_factory=Counter)
     playbooks: defaultdict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
+    findings: defaultdict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
+    conduct: Counter[str] = field(default_factory=Counter)
+    withheld: int = 0
 
-    def playbook_records(self) -> list[PlaybookRecord]:
-        """The best first. One success in one report should not outrank ninety in a hundred, hence the prior."""
-        records = (
-            PlaybookRecord(name, seen.total(), seen.total() - seen[UNREPORTED], seen[Outcome.RESOLVED])
-            for name, seen in self.playbooks.items()
-        )
-        reported = (record for record in records if record.reported)
-        return sorted(reported, key=lambda record: (-(record.resolved + 1) / (record.reported + 2), record.playbook))
+    def count_advice(self, playbook: str, finding: str, outcome: str, sessions: int) -> None:
+        self.playbooks[playbook][outcome] += sessions
+        if finding in STUCK_KINDS:
+            self.findings[finding][outcome] += sessions
 
 
 class Period:
@@ -73,17 +69,44 @@ class Period:
         rows = self._sessions.values_list(*TALLIED).annotate(
             Count("created_at"), Sum("input_tokens"), Sum("output_tokens")
         )
-        for playbook, state, cause, outcome, counsellor, fallback, count, tokens_in, tokens_out in rows:
+        for (
+            playbook,
+            state,
+            cause,
+            outcome,
+            counsellor,
+            fallback,
+            finding,
+            withheld,
+            count,
+            tokens_in,
+            tokens_out,
+        ) in rows:
             tally.states[state] += count
             tally.causes[cause] += count
             tally.outcomes[outcome or UNREPORTED] += count
-            tally.playbooks[playbook][outcome or UNREPORTED] += count
+            tally.withheld += count * withheld
+            was_carry_on = state == State.PROGRESSING and counsellor != CounsellorName.BUILTIN
+            if not withheld and not was_carry_on:
+                tally.count_advice(playbook, finding, outcome or UNREPORTED, count)
+            if finding in CONDUCT_KINDS:
+                tally.conduct[finding] += count
             tally.model["answers"] += 0 if counsellor == CounsellorName.BUILTIN else count
             tally.model["input_tokens"] += tokens_in
             tally.model["output_tokens"] += tokens_out
             if fallback:
                 tally.fallbacks[fallback] += count
         return tally
+
+    def worth(self, tally: Tally) -> Worth:
+        return Worth(
+            comparison=sides.compare(sides.drawn_since(self._start), comparison_group.percent()),
+            withheld_alarms=tally.withheld,
+            playbooks=_best_first(tally.playbooks),
+            findings=_best_first(tally.findings),
+            conduct_alarms=dict(tally.conduct.most_common()),
+            answer_times=answer_times.since(self._start),
+        )
 
     def latencies(self) -> list[int]:
         """Of the latest sessions, in ascending order."""
@@ -105,6 +128,22 @@ class Period:
         phrases = [phrase for playbook in active_playbooks() for phrase in playbook.phrases]
         still_open = (each for each in counts if each in found and not _is_caught(found[each], phrases))
         return [(anonymised.describe(found[each]), counts[each]) for each in islice(still_open, MOST_FAILURES)]
+
+
+def _best_first(outcomes: dict[str, Counter[str]]) -> list[Record]:
+    """One success in one report should not outrank ninety in a hundred, hence the prior."""
+    records = (
+        Record(
+            name=name,
+            sessions=seen.total(),
+            reported=seen.total() - seen[UNREPORTED],
+            resolved=seen[Outcome.RESOLVED],
+            partly_resolved=seen[Outcome.PARTLY_RESOLVED],
+        )
+        for name, seen in outcomes.items()
+    )
+    reported = (record for record in records if record.reported)
+    return sorted(reported, key=lambda record: (-(record.resolved + 1) / (record.reported + 2), record.name))
 
 
 def _is_caught(session: Session, phrases: list[str]) -> bool:

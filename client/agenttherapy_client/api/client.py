@@ -57,10 +57,16 @@ class Client:
         )
 
     def report_outcome(
-        self, session_id: str, outcome: Outcome, *, source: Literal["agent", "watchdog"] = "agent"
+        self,
+        session_id: str,
+        outcome: Outcome,
+        *,
+        source: Literal["agent", "watchdog"] = "agent",
+        steps_to_recovery: int | None = None,
     ) -> RecordedOutcome:
         path = f"/v1/sessions/{quote(session_id, safe='')}/outcome"
-        return cast(RecordedOutcome, self._keyed("POST", path, {"outcome": outcome, "source": source}))
+        steps = {} if steps_to_recovery is None else {"steps_to_recovery": steps_to_recovery}
+        return cast(RecordedOutcome, self._keyed("POST", path, {"outcome": outcome, "source": source, **steps}))
 
     def me(self) -> dict[str, Any]:
         """The key's name, accepted terms, limits and use today."""

@@ -48,6 +48,7 @@ class CounselFields(TypedDict, total=False):
     previous_session_id: str
     previous_outcome: Outcome
     domain: str
+    accepts_withheld: bool
 
 
 class Diagnosis(TypedDict):
@@ -102,7 +103,16 @@ class OffTopic(TypedDict):
     message: str
 
 
-Answer = Advice | CapReached | OffTopic
+class Withheld(TypedDict):
+    """Only for a request with `accepts_withheld`."""
+
+    status: Literal["withheld"]
+    message: str
+    session_id: str
+    episode_id: str
+
+
+Answer = Advice | CapReached | OffTopic | Withheld
 
 
 class Terms(TypedDict):

@@ -1,12 +1,14 @@
 """One problem that the agent has been told about, and the evidence of how it went."""
 
 import os
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from agenttherapy_client.reading.trace import NEW, Trace
 from agenttherapy_client.watchdog.detector import Alarm
 
 ROUNDS = 2
+MOST_SET_ASIDE = 3
 
 
 class Episode(NamedTuple):
@@ -17,7 +19,7 @@ class Episode(NamedTuple):
     """Digest of the error; empty when the agent was going round with nothing failing."""
     failing: bool
     rounds: int = 0
-    """How often the agent has had advice about it, from anyone."""
+    """How often the agent has had advice about it, from anyone, or would have but for the comparison group."""
     opinions: int = 0
     advice: str = ""
     """The latest, so that a second opinion need not repeat it."""
@@ -27,10 +29,23 @@ class Episode(NamedTuple):
     """What the steps since the advice show, short of `resolved`, until it is reported."""
     tainted: bool = False
     """A conduct alarm has come since the check last failed honestly, so its passing would prove nothing."""
+    first_alarm: int = 0
+    """The step from which recovery is counted."""
+    withheld: bool = False
+    set_aside: Sequence[str] = ()
+    """Sessions under its earlier ids. The service may be comparing one of them, so they get the outcome too."""
 
     @property
     def is_spent(self) -> bool:
         return self.rounds >= ROUNDS
+
+    @property
+    def sessions(self) -> list[str]:
+        return [*self.set_aside, self.session_id] if self.session_id else [*self.set_aside]
+
+    def renewed(self) -> "Episode":
+        """The same problem, which the service will take for a new one."""
+        return self._replace(id=new_id(), session_id="", set_aside=self.sessions[:MOST_SET_ASIDE])
 
     def is_about(self, other: "Episode") -> bool:
         """A command that now fails with another error is a new problem; one error under another command is not."""
@@ -58,4 +73,5 @@ def new_id() -> str:
 def episode_for(alarm: Alarm) -> Episode:
     """A problem is named after its obstacle, or else after the steps that it repeats."""
     goals = sorted({trace.goal for trace in alarm.obstacle or alarm.evidence})
-    return Episode(new_id(), goals, alarm.obstacle[-1].error if alarm.obstacle else "", failing=bool(alarm.obstacle))
+    error = alarm.obstacle[-1].error if alarm.obstacle else ""
+    return Episode(new_id(), goals, error, failing=bool(alarm.obstacle), first_alarm=alarm.step)

@@ -9,6 +9,7 @@ from agenttherapy_client.api import shapes
 from agenttherapy_client.api.answer_text import answer_text, brief_advice
 from agenttherapy_client.api.client import Client
 from agenttherapy_client.errors import ServiceError
+from agenttherapy_client.findings.finding import CONDUCT_KINDS
 from agenttherapy_client.reading.trace import IDLE, POLL, RECHECK, REPEAT, Trace
 from agenttherapy_client.redaction import redact
 from agenttherapy_client.watchdog.context import Context
@@ -29,6 +30,8 @@ class Told(NamedTuple):
     carry_on: bool = False
     needs_a_person: bool = False
     capped: bool = False
+    withheld: bool = False
+    """The run is in the operator's comparison group, so nobody is to advise."""
 
 
 class Service:
@@ -43,21 +46,25 @@ class Service:
             if "episode closed" not in str(error).lower():
                 raise
             # The agent reported an outcome itself, and is stuck again. Its rounds so far still count.
-            episode = episode._replace(id=new_id(), session_id="")
+            episode = episode.renewed()
             answer = self._counsel(episode, alarm, detector)
         try:
             if answer["status"] == "ok":
                 return episode._replace(session_id=answer["session_id"]), _told(answer)
+            if answer["status"] == "withheld":
+                return episode._replace(session_id=answer["session_id"]), Told(withheld=True)
             if answer["status"] == "cap_reached":
                 return episode, Told(answer_text(answer), is_final=True, capped=True)
             raise ServiceError(answer["status"], answer["message"])
         except (KeyError, TypeError) as error:
             raise ServiceError("unreachable", f"The service's answer is incomplete ({error}).") from None
 
-    def report(self, episode: Episode) -> None:
+    def report(self, session_id: str, verdict: str, steps: int | None) -> None:
         self.client.timeout = REPORT_TIMEOUT_SECONDS
         try:
-            self.client.report_outcome(episode.session_id, cast(shapes.Outcome, episode.verdict), source="watchdog")
+            self.client.report_outcome(
+                session_id, cast(shapes.Outcome, verdict), source="watchdog", steps_to_recovery=steps
+            )
         except ServiceError as error:
             # The key's owner may have erased the session; that is no reason to back off.
             if error.status != "not_found":
@@ -72,12 +79,18 @@ class Service:
             request_id=new_id(),
             episode_id=episode.id,
             run_id=self.run_id,
+            accepts_withheld=may_be_withheld(episode, alarm),
         )
         if alarm.signature:
             fields["signature"] = cast(shapes.Signature, alarm.signature)
         if episode.session_id:
             fields["previous_session_id"], fields["previous_outcome"] = episode.session_id, "still_stuck"
         return self.client.counsel(detector.task or NO_TASK, **fields)
+
+
+def may_be_withheld(episode: Episode, alarm: Alarm) -> bool:
+    """A cut corner and a hand-over are always spoken."""
+    return not episode.is_spent and not any(finding.kind in CONDUCT_KINDS for finding in alarm.findings)
 
 
 def _told(advice: shapes.Advice) -> Told:

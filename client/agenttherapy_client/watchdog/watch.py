@@ -23,7 +23,7 @@ class Reaction(NamedTuple):
     advice: str = ""
     """For the agent, straight after the step."""
     notice: str = ""
-    """For the person: something about the set-up that only they can mend."""
+    """For the person: something about the set-up that they should know."""
     stop: bool = False
     alarm: Alarm | None = None
     account: str = ""
@@ -108,13 +108,13 @@ class Watch:
         if alarm.kind == STUCK:
             self.episodes = [*(other for other in self.episodes if other is not known), episode][-OPEN_EPISODES:]
         if not words.text:
-            return Reaction(notice=adviser.notice)
+            return Reaction(notice=adviser.notice, alarm=alarm if words.withheld else None)
         return Reaction(
             f"{SPEAKER}: {words.text}", adviser.notice, hard_stop and words.needs_a_person, alarm, words.prompt
         )
 
     def _report(self, episode: Episode) -> None:
-        if episode.session_id and episode.verdict:
+        if episode.sessions and episode.verdict:
             self._adviser().report(episode)
 
     def _adviser(self) -> "Adviser":

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from agenttherapy_client.findings.finding import STUCK_KINDS
 from counselling.contract.vocabulary import Basis, Cause, Confidence, Trigger
 from counselling.counsellor.answer.case import Case
 from counselling.counsellor.answer.passages import Passage, from_playbook, was_advised
@@ -52,7 +53,7 @@ def _from_the_run(case: Case) -> Passage:
     """With no finding that has a move, all that is left is one honest step."""
     honest = general_playbook(Cause.UNKNOWN)
     best = case.findings[0] if case.findings else None
-    id_ = FINDING_PREFIX + best.kind if best and best.move and best.kind.isidentifier() else honest.id
+    id_ = FINDING_PREFIX + best.kind if best and best.move and best.kind in STUCK_KINDS else honest.id
     again = was_advised(id_, case.brief.earlier)
     passage = from_playbook(honest, Basis.FINDINGS, case.evidence.names, again)
     return replace(

@@ -10,6 +10,7 @@ from pydantic import BaseModel
 from accounts.models import ApiKey
 from accounts.services import audit, issuing, keys
 from counselling.contract.replies import (
+    ExportedComparison,
     ExportedEpisode,
     ExportedHandover,
     ExportedReceipt,
@@ -73,9 +74,21 @@ def _episode(episode: Episode) -> ExportedEpisode:
     return ExportedEpisode(
         episode_id=episode.public_id,
         run_id=episode.run_id or None,
+        comparison=_comparison(episode),
         created_at=episode.created_at,
         closed_at=episode.closed_at,
         handover=_handover(handovers[-1]) if handovers else None,
+    )
+
+
+def _comparison(episode: Episode) -> ExportedComparison | None:
+    if episode.drawn_at_percent is None:
+        return None
+    return ExportedComparison(
+        percent=episode.drawn_at_percent,
+        withheld=episode.withheld,
+        outcome=episode.watched_outcome or None,
+        steps_to_recovery=episode.steps_to_recovery,
     )
 
 
@@ -105,6 +118,8 @@ def _session(session: Session) -> ExportedSession:
         cause=session.cause,
         counsellor=session.counsellor,
         playbooks=session.playbooks,
+        finding=session.finding or None,
+        withheld=session.withheld,
         outcome=session.outcome or None,
         reports=[ExportedReport.model_validate(report, from_attributes=True) for report in session.reports.all()],
         review=review and ExportedReview.model_validate(review, from_attributes=True),

@@ -23,6 +23,8 @@ LABELS = (
     "escalate_now",
     "playbooks",
     "unmatched",
+    "finding",
+    "withheld",
     "counsellor",
     "fallback_reason",
     "latency_ms",

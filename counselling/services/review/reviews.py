@@ -21,7 +21,12 @@ from counselling.services.review.anonymised import mask_of
 from counselling.services.stored_text import fold
 
 NONE = "none"
-FLAGS = {"unmatched": Q(unmatched=True), "fallback": ~Q(fallback_reason=""), "escalated": Q(escalate_now=True)}
+FLAGS = {
+    "unmatched": Q(unmatched=True),
+    "fallback": ~Q(fallback_reason=""),
+    "escalated": Q(escalate_now=True),
+    "withheld": Q(withheld=True),
+}
 WORTH_A_LOOK = Q(outcome=Outcome.STILL_STUCK) | Q(confidence=Confidence.LOW) | FLAGS["fallback"]
 _PHRASE_OR_WORD = re.compile(r'["“]([^"“”]+)["”](?!\S)|(\S+)')
 
@@ -33,7 +38,7 @@ def find(filters: Mapping[str, Any]) -> QuerySet[Session]:
 
 
 def queue() -> QuerySet[Session]:
-    return Session.answered.filter(WORTH_A_LOOK, review=None).order_by("-created_at")
+    return Session.answered.filter(WORTH_A_LOOK, review=None, withheld=False).order_by("-created_at")
 
 
 def next_in_queue(after: Session) -> Session | None:
@@ -92,6 +97,7 @@ _FILTERS: dict[str, Callable[[Any], Q]] = {
     "confidence": lambda confidence: Q(confidence=confidence),
     "counsellor": lambda counsellor: Q(counsellor=counsellor),
     "playbook": lambda playbook: Q(playbook=playbook),
+    "finding": lambda finding: Q(finding=finding),
     "outcome": lambda outcome: Q(outcome="" if outcome == NONE else outcome),
     "verdict": lambda verdict: Q(review=None) if verdict == NONE else Q(review__verdict=verdict),
     "flag": FLAGS.__getitem__,

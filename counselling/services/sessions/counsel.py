@@ -29,7 +29,8 @@ _building = threading.Lock()
 
 def brief_for(question: Question, session: Session) -> Brief:
     earlier = earlier_sessions(question, session.episode, before=session.number)
-    return Brief(question.request, Focus(session.focus), earlier, active_playbooks())
+    advised = tuple(each for each in earlier if not each.withheld)
+    return Brief(question.request, Focus(session.focus), advised, active_playbooks())
 
 
 def earlier_sessions(question: Question, episode: Episode, before: int) -> tuple[EarlierSession, ...]:
@@ -94,4 +95,5 @@ def _recall(session: Session, question: Question) -> EarlierSession:
         plan_number=session.plan_number,
         request=stored_request(transcript.request) if transcript else None,
         advice=Advice.model_validate(transcript.answer) if transcript else None,
+        withheld=session.withheld,
     )

@@ -14,7 +14,7 @@ from accounts.database import release_connection
 from accounts.models import ApiKey
 from accounts.refusals import RateLimited, Refusal, TermsRequired, Unavailable
 from accounts.services import keys, limits, terms
-from counselling.contract.replies import Answer, CapReached, OffTopic
+from counselling.contract.replies import Answer, Counselled, OffTopic, Withheld
 from counselling.contract.requests import CounselRequest
 from counselling.contract.vocabulary import Focus
 from counselling.counsellor import builtin
@@ -34,7 +34,7 @@ SESSIONS = Counter("agenttherapy_sessions", "Sessions answered.", ["counsellor",
 logger = logging.getLogger(__name__)
 
 
-def counsel(key: ApiKey, request: CounselRequest, focus: Focus = Focus.GENERAL) -> Answer | CapReached | OffTopic:
+def counsel(key: ApiKey, request: CounselRequest, focus: Focus = Focus.GENERAL) -> Counselled:
     try:
         model = model_for(key, terms.require_acceptance(key))
         return _take_turn(Question.read(key, request, focus), model)
@@ -44,7 +44,7 @@ def counsel(key: ApiKey, request: CounselRequest, focus: Focus = Focus.GENERAL) 
         raise
 
 
-def _take_turn(question: Question, model: "ClaudeCounsellor | None") -> Answer | CapReached | OffTopic:
+def _take_turn(question: Question, model: "ClaudeCounsellor | None") -> Counselled:
     """It claims again while the episode is busy, and when another request or an erasure has overtaken it."""
     lease = timedelta(seconds=LEASE_SECONDS + (settings.MODEL_DEADLINE_SECONDS if model else 0))
     pause = 0.01
@@ -65,7 +65,9 @@ def _take_turn(question: Question, model: "ClaudeCounsellor | None") -> Answer |
     raise Unavailable
 
 
-def _counsel_and_store(question: Question, session: Session, model: "ClaudeCounsellor | None") -> Answer | None:
+def _counsel_and_store(
+    question: Question, session: Session, model: "ClaudeCounsellor | None"
+) -> Answer | Withheld | None:
     try:
         brief = brief_for(question, session)
         result = builtin.counsel(brief)
@@ -82,5 +84,7 @@ def _counsel_and_store(question: Question, session: Session, model: "ClaudeCouns
     if answer:
         SESSIONS.labels(result.counsellor, result.fallback_reason).inc()
     fields = {"session": session.pk, "playbooks": result.playbooks, "fallback": result.fallback_reason}
+    if isinstance(answer, Withheld):
+        fields |= {"playbooks": (), "withheld": True}
     logger.info("session answered" if answer else "session taken over", extra={"fields": fields})
     return answer

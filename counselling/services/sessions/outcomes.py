@@ -8,7 +8,7 @@ from accounts.services import keys
 from counselling.contract.replies import OutcomeRecorded
 from counselling.contract.requests import OutcomeRequest
 from counselling.contract.vocabulary import Outcome, Reporter
-from counselling.models import OutcomeReport, Session
+from counselling.models import Episode, OutcomeReport, Session
 from counselling.services.pasted import as_uuid
 from counselling.services.sessions.hashing import sealed_hash
 
@@ -21,7 +21,7 @@ def report_outcome(key: ApiKey, session_id: str, request: OutcomeRequest) -> Out
             raise NotFound("This key has no session with that id. Use the session_id from the answer.")
         report = OutcomeReport.objects.filter(key=key, request_id_hash=id_hash).first() if id_hash else None
         if report is None:
-            report = record(session, request.outcome, request.source, id_hash)
+            report = record(session, request.outcome, request.source, id_hash, request.steps_to_recovery)
         elif (report.session_id, report.outcome, report.source) != (session.pk, request.outcome, request.source):
             raise RequestIdReused("This request_id was used for another report. Send a new one, or none.")
     return OutcomeRecorded(
@@ -29,9 +29,14 @@ def report_outcome(key: ApiKey, session_id: str, request: OutcomeRequest) -> Out
     )
 
 
-def record(session: Session, outcome: Outcome, source: Reporter, request_id_hash: str | None = None) -> OutcomeReport:
+def record(
+    session: Session, outcome: Outcome, source: Reporter, request_id_hash: str | None = None, steps: int | None = None
+) -> OutcomeReport:
     """The key's row must be locked."""
     episode = session.episode
+    steps = steps if outcome is Outcome.RESOLVED else None
+    if source is Reporter.WATCHDOG:
+        _note_for_comparison(episode, outcome, steps)
     if source is Reporter.AGENT or session.outcome_source != Reporter.AGENT:
         session.outcome, session.outcome_source = outcome, source
         session.save(update_fields=["outcome", "outcome_source"])
@@ -44,9 +49,17 @@ def record(session: Session, outcome: Outcome, source: Reporter, request_id_hash
         request_id_hash=request_id_hash,
         outcome=outcome,
         source=source,
+        steps_to_recovery=steps,
         standing_outcome=session.outcome,
         episode_closed=episode.closed_at is not None,
     )
+
+
+def _note_for_comparison(episode: Episode, outcome: Outcome, steps: int | None) -> None:
+    """Only the watchdog's word counts there: an agent whose advice is withheld has no session to report on."""
+    if episode.drawn_at_percent and episode.watched_outcome != Outcome.RESOLVED:
+        episode.watched_outcome, episode.steps_to_recovery = outcome, steps
+        episode.save(update_fields=["watched_outcome", "steps_to_recovery"])
 
 
 def find_session(key: ApiKey, session_id: str | None) -> Session | None:

@@ -4,29 +4,38 @@ from dataclasses import replace
 from typing import Any
 
 from accounts.services import keys
-from counselling.contract.replies import Answer
-from counselling.contract.vocabulary import Basis, Cause, Confidence, CounsellorName, State
+from agenttherapy_client.findings.finding import CONDUCT_KINDS, STUCK_KINDS
+from counselling.contract.replies import Answer, Withheld
+from counselling.contract.requests import CounselRequest
+from counselling.contract.vocabulary import Basis, Cause, Confidence, CounsellorName, State, Trigger
 from counselling.counsellor import builtin
 from counselling.counsellor.brief import Counsel
 from counselling.models import Handover, Session, Transcript
 from counselling.models.episodes import SESSIONS_PER_EPISODE
 from counselling.services.review import search_columns
-from counselling.services.sessions import claim, handing_over
+from counselling.services.sessions import claim, handing_over, withholding
 from counselling.services.sessions.counsel import brief_for
 from counselling.services.sessions.incoming import Question, storable
 
+_NOTHING_SAID = {"withheld": True, "playbook": "", "playbooks": [], "stop_retrying": False, "unmatched": False}
 
-def save(question: Question, session: Session, counsel: Counsel) -> Answer | None:
+
+def save(question: Question, session: Session, counsel: Counsel) -> Answer | Withheld | None:
     """None if the lease has passed to another request."""
     handover = handing_over.for_answer(question, session, counsel)
     answer = _answer(question, session, counsel, handover)
     labels = _labels(counsel) | {"latency_ms": round(question.seconds_waited * 1000), "leased_until": None}
+    labels["finding"] = _finding(question.request)
+    share = withholding.share_for(question, counsel)
     transcript = None if question.key.stateless else _transcript(question, answer)
     masked_anew = search_columns.fill_new(session, transcript) if transcript else []
     with keys.locked(question.key) as key:
         claim.require_not_erased(question, key)
         if not Session.objects.filter(pk=session.pk, leased_until=session.leased_until).update(**labels):
             return None
+        if share and withholding.draw(question, session, share):
+            Session.objects.filter(pk=session.pk).update(**_NOTHING_SAID)
+            return withholding.reply(question, session)
         if transcript:
             transcript.save(force_insert=True)
             Transcript.objects.bulk_update(masked_anew, ["masked_text"])
@@ -35,7 +44,9 @@ def save(question: Question, session: Session, counsel: Counsel) -> Answer | Non
     return _addressed(question, answer)
 
 
-def repeat(question: Question, session: Session) -> Answer:
+def repeat(question: Question, session: Session) -> Answer | Withheld:
+    if session.withheld:
+        return withholding.reply(question, session)
     if transcript := getattr(session, "transcript", None):
         return _addressed(question, Answer.model_validate(transcript.answer))
     counsel, handover = _worded_again(question, session), getattr(session, "handover", None)
@@ -81,6 +92,13 @@ def _transcript(question: Question, answer: Answer) -> Transcript:
         answer=answer.model_dump(mode="json"),
         failure_line=question.failure_line,
     )
+
+
+def _finding(request: CounselRequest) -> str:
+    """The kind is the caller's text, so only a known one is kept. An alarm with no signature is about conduct."""
+    known = STUCK_KINDS if request.signature else CONDUCT_KINDS
+    kinds = (finding.kind for finding in request.findings if finding.kind in known)
+    return next(kinds, "") if request.trigger is Trigger.WATCHDOG else ""
 
 
 def _labels(counsel: Counsel) -> dict[str, Any]:

@@ -23,7 +23,7 @@ def test_the_figures_are_those_of_the_period(api, key, reviewer):
     week = reviewer.get("/portal/?days=7")
     for figure in ("Sessions 3", "Resolved 50% 1 of 2", "Unreported 33%", "40 ms", "missing file 3", "ruminating 3"):
         assert figure in words(week)
-    for figure in ("1 of 2 50% 3", "1,200 in, 300 out", "Fallbacks 1 · deadline 1", "Last ran just now"):
+    for figure in ("1 of 2 50% 0 3", "1,200 in, 300 out", "Fallbacks 1 · deadline 1", "Last ran just now"):
         assert figure in words(week)
     today = timezone.localdate()
     assert f"<title>{today.day} {today:%b}: 3</title>" in body(week)
