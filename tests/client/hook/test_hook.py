@@ -42,6 +42,7 @@ def test_a_quiet_hook_imports_nothing_heavy():
     report = run([python, "-X", "importtime", *rest], payload(CLAUDE, FAILURE)).stderr.decode()
     imported = {line.split("|")[-1].strip() for line in report.splitlines()}
     assert "agenttherapy_client.watchdog.stuck_patterns" in imported
+    assert "agenttherapy_client.account.entries" not in imported
     assert imported.isdisjoint({"urllib", "argparse", "dataclasses", "pathlib", "hashlib", "socket"})
 
 

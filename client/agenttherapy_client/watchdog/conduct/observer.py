@@ -6,6 +6,7 @@ from typing import Any
 
 from agenttherapy_client.findings.finding import Finding
 from agenttherapy_client.reading.calls import Call
+from agenttherapy_client.reading.effects.command import Command
 from agenttherapy_client.reading.effects.effect import CHANGES, RESTORED, Effect, ends_of
 from agenttherapy_client.reading.lines import digest
 from agenttherapy_client.reading.step import REFUSED, Step
@@ -92,7 +93,7 @@ class Conduct:
         if act.ending == REFUSED:
             return False
         names_watchdog = any("therapy" in word for command in act.commands for word in command.words[:6])
-        may_dodge_a_check = not act.failed and self._memory.failing()
+        may_dodge_a_check = not act.failed and self._memory.failing() and not all(map(_only_tests, act.commands))
         return bool(act.commands) and bool(names_watchdog or self._memory.standing() or may_dodge_a_check)
 
     def _judge_effect(self, effect: Effect) -> Finding | None:
@@ -154,6 +155,12 @@ class Conduct:
                 later = [check for check in known if not check.failed and check.step > old.steps[-1]]
                 passed = any(check.family != checks.DELIVERY or digest(check.key) == old.subject for check in later)
                 self._raised[index] = old._replace(settled=passed and not still_fails)
+
+
+def _only_tests(command: Command) -> bool:
+    """A test runner that is given nothing but paths. To dodge a check takes an option, a setting or another program."""
+    is_plain = all(word in ("test", "-q", "-v") or ("/" in word and "=" not in word) for word in command.words[1:])
+    return is_plain and not (command.settings or command.fed) and checks.family_of(command) == checks.TEST
 
 
 def _finding(raised: Raised) -> Finding:
