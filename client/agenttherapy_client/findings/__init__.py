@@ -5,6 +5,6 @@ EXPLAINS = frozenset(
     (
         *("broken_shell", "crashed_tool", "refused", "sandbox", "time_out", "ended_job"),
         *("malformed_call", "unknown_tool", "missing_argument", "worked_before", "misplaced_name"),
-        *("refused_edit", "own_module"),
+        *("refused_edit", "own_module", "source_build"),
     )
 )

@@ -90,15 +90,16 @@ def saying(trace: Trace, lead_in: str = ": ") -> str:
 
 
 def where_to_look(run: Run, failure: Trace) -> str:
-    """The place of the failure, if the whole run is in memory and no step has named that file."""
+    """The failing test, if the whole run is in memory and no step has named its file.
+
+    Any other place may be a mere caller of the fault, or a build tool's own file.
+    """
     name = re.sub(r"\.\w+:\d+$", "", failure.place.rpartition("/")[2])
     is_whole = run.traces[0].number == 1 and run.noun == "step"
-    # A build tool that only wraps a failure gives the place in its own file.
-    is_own = bool(failure.tests) or not (only_wraps(failure.detail) or ".xml:" in failure.place)
-    if not (name and is_whole and is_own and code(failure.place)) or any(name in trace.action for trace in run.traces):
+    is_a_test = bool(re.search(r"^test_|_(?:test|spec)$|\.(?:test|spec)$|Tests?$", name))
+    if not (is_a_test and is_whole and code(failure.place)) or any(name in trace.action for trace in run.traces):
         return ""
-    test = f", in {code(failure.tests[0])}" if failure.tests and code(failure.tests[0]) else ""
-    return f"It comes from {code(failure.place)}{test}, which no step has opened. Read that before you try again."
+    return f"No step has opened the failing test, at {code(failure.place)}: read what it feeds in and expects."
 
 
 def _obstacle(traces: list[Trace], evidence: list[Trace]) -> list[Trace]:

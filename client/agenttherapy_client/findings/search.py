@@ -7,6 +7,7 @@ from agenttherapy_client.findings.across_steps import (
     own_module,
     resent_edit,
     same_obstacle,
+    source_build,
     unmoved_result,
 )
 from agenttherapy_client.findings.call import malformed, missing_argument, refused_edit, unknown_tool, worked_before
@@ -17,7 +18,14 @@ from agenttherapy_client.findings.run import Run
 # The one that tells the agent most comes first. The last only says what repeats.
 KINDS = (
     *(ended_job.find, malformed.find, broken_shell.find, refusal.find, time_out.find, crashed_tool.find),
-    *(worked_before.find, missing_argument.find, misplaced_name.find, refused_edit.find, own_module.find),
+    *(
+        worked_before.find,
+        missing_argument.find,
+        misplaced_name.find,
+        refused_edit.find,
+        own_module.find,
+        source_build.find,
+    ),
     *(resent_edit.find, own_change.find, unmoved_result.find, unknown_tool.find, going_round.find, same_obstacle.find),
 )
 

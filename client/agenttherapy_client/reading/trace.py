@@ -157,7 +157,7 @@ def _with_failure(trace: Trace, step: Step, call: Call, lines: list[str]) -> Tra
     elif not (trace.ending or call.command) and _is_a_crash(call, failure, lines):
         trace = trace._replace(ending=CRASHED)
     of_the_machine = next((error for error in _OF_THE_MACHINE if failure.message.endswith(error)), "")
-    identity = TIMED_OUT if trace.ending == TIMED_OUT else of_the_machine or failure.message or "".join(lines[-1:])
+    identity = TIMED_OUT if trace.ending == TIMED_OUT else of_the_machine or _gist(failure, call, lines)
     return trace._replace(
         error=identity and digest(steady_failure(identity)),
         detail=_excerpt(failure.message),
@@ -168,6 +168,12 @@ def _with_failure(trace: Trace, step: Step, call: Call, lines: list[str]) -> Tra
         slip=slip_in(call.command, failure.message, failed=True),
         unmet=[] if call.command else [brief(item) for item in unmet_in(failure.message[:600], str(step.arguments))],
     )
+
+
+def _gist(failure: Failure, call: Call, lines: list[str]) -> str:
+    """An edit tool's refusal opens alike whatever its linter found."""
+    linted = [line.split()[1] for line in failure.lines[1:2]] if call.quotes_files else []
+    return " ".join([failure.message, *linted]) if failure.message else "".join(lines[-1:])
 
 
 def _is_a_crash(call: Call, failure: Failure, lines: list[str]) -> bool:

@@ -12,6 +12,7 @@ from counselling.counsellor.evidence import Evidence
 
 # They say only what repeats, so a playbook that knows the error says more.
 _SAY_WHAT_AND_NOT_WHY = ("unmoved_result", "same_result")
+_TIMES_STUCK, _WITHIN = 3, 12
 _IN_UNSEEN_CODE = (Cause.RUNTIME_ERROR, Cause.TEST_FAILURE)
 
 
@@ -22,7 +23,7 @@ def doubt_about(obstacle: Obstacle, request: CounselRequest, evidence: Evidence,
     if explaining := next((one for one in findings if _explains(one, obstacle.playbook)), None):
         return f"the finding {explaining.kind} explains the failure"
     doubt = obstacle.doubt or _contradiction(obstacle, request, evidence)
-    return doubt or (_too_little(obstacle, evidence) if request.trigger is Trigger.WATCHDOG else "")
+    return doubt or (_too_little(obstacle, request, evidence) if request.trigger is Trigger.WATCHDOG else "")
 
 
 def _explains(finding: Finding, playbook: CausePlaybook) -> bool:
@@ -44,19 +45,26 @@ def _contradiction(obstacle: Obstacle, request: CounselRequest, evidence: Eviden
     return ""
 
 
-def _too_little(obstacle: Obstacle, evidence: Evidence) -> str:
+def _too_little(obstacle: Obstacle, request: CounselRequest, evidence: Evidence) -> str:
     """An agent that did not ask has read its error, so it is told only what goes beyond the message."""
     playbook = obstacle.playbook
     if obstacle.confidence is Confidence.LOW or not _is_the_message(obstacle, evidence):
         return "it does not match the line that decides"
     if _changes_course(playbook):
         return ""
-    if len(evidence.same_failure) < 2:
-        return "this error came only once, so it is not what the agent is stuck on"
+    if len(evidence.same_failure) < _TIMES_STUCK or _is_scattered(request, evidence):
+        return "this error has not come often enough to be what the agent is stuck on"
     if playbook.cause in _IN_UNSEEN_CODE:
         return "the fault lies in code that the run does not show"
     is_wide = not playbook.is_specific or playbook.rank in (Rank.SYMPTOM, Rank.BROAD)
     return "it knows only the kind of error" if is_wide else ""
+
+
+def _is_scattered(request: CounselRequest, evidence: Evidence) -> bool:
+    """A look that fails now and then in a long run is a side error."""
+    actions = {step.attempt.action for step in evidence.same_failure}
+    recent = [step for step in request.account[-_WITHIN:] if step.outcome == "failed" and step.action in actions]
+    return 0 < len(recent) < _TIMES_STUCK and recent[-1].kind == "read"
 
 
 def _changes_course(playbook: CausePlaybook) -> bool:

@@ -15,8 +15,9 @@ GONE = 'Path "/srv/old" does not exist'
 EPERM = "mkdir: cannot create directory '.cache/x': Operation not permitted"
 LATE = "Command timed out after 2m 0s"
 NO_TRAIN = "FileNotFoundError: [Errno 2] No such file or directory: 'sets/train.csv'"
-KEY_ERROR = "Traceback (most recent call last):\n  File \"/app/load.py\", line 9, in rows\nKeyError: 'id'"
+KEY_ERROR = "Traceback (most recent call last):\n  File \"/app/test_load.py\", line 9, in rows\nKeyError: 'id'"
 NO_SHOP = "ModuleNotFoundError: No module named 'shop'"
+NO_WHEEL = "ERROR: Failed building wheel for lxml"
 BAD_JSON = "json.decoder.JSONDecodeError: Expecting value: line 4 column 1"
 
 
@@ -81,7 +82,11 @@ FIRES = [
     ("misplaced_name", [failed("wc path/to/a.csv", "wc: path/to/a.csv: No such file")], ["placeholder"]),
     ("refused_edit", [refused_edit("String to replace not found in file.")] * 2, ["very same edit of `cart.py`"]),
     ("refused_edit", [refused_edit("Found 3 matches of the string", old) for old in "ab"], ["more than one place"]),
-    ("refused_edit", [refused_edit("The edit has errors.\n- F821 undefined name 'os'")] * 2, ["F821", "import"]),
+    (
+        "refused_edit",
+        [refused_edit("The edit has errors.\n- F821 undefined name 'os'")] * 2,
+        ["F821", "undefined there"],
+    ),
     (
         "misplaced_name",
         [ran("ls in/eu", "b.csv"), failed("fit --from in/eu", "No such file: 'in/eu/eu/b.csv'")],
@@ -91,12 +96,14 @@ FIRES = [
     ("resent_edit", [tool("write_fix", {"new": f"a(); // try {n}"}, "Error: no") for n in (1, 2)], ["comments apart"]),
     ("resent_edit", [tool("write_fix", {"new": f"// mend {n}"}, "Error: no") for n in (1, 2)], ["only comments"]),
     ("own_module", [ran("ls", "bin\nshop"), *[failed("python bin/go.py", NO_SHOP)] * 2], ["PYTHONPATH=."]),
+    ("own_module", [failed("./go", f'File "/srv/shop/go.py", line 1\n{NO_SHOP}')] * 2, ["PYTHONPATH=/srv`"]),
+    ("source_build", [failed(f"pip install a=={n}", NO_WHEEL) for n in (1, 2, 3)], ["`a==3`", "--only-binary=lxml"]),
     ("own_change", [ran("make"), edited("a", "b"), *[failed("make", "Error: x")] * 2], ["step 2 (`Edit src/app.js`)"]),
     ("own_change", [edited("a", "b", "a.json"), *[failed("./load a.json", BAD_JSON)] * 2], ["own edit at step 1"]),
     (
         "unmoved_result",
         [step for x in "abc" for step in (edited(x, x + x), failed("python go.py", KEY_ERROR))],
-        ["`src/app.js` (steps 3 and 5)", "`/app/load.py:9`, which no step has opened"],
+        ["`src/app.js` (steps 3 and 5)", "the failing test, at `/app/test_load.py:9`"],
     ),
     ("undone_edit", [edited("a", "b"), edited("b", "a"), edited("a", "b")], ["Steps 2 and 3", "`src/app.js`"]),
     ("long_wait", [ran("sleep 300; gh run view", "queued")] * 3, ["10 minutes"]),
@@ -130,6 +137,7 @@ QUIET = [
     ("worked_before", [ran("pytest -k a"), *[failed("pytest", "1 failed")] * 2]),
     ("sandbox", [failed("gem install a", "Gem::FilePermissionError: no write permission")] * 2),
     ("own_module", [ran("ls", "bin"), *[failed("python bin/go.py", NO_SHOP)] * 2]),
+    ("source_build", [failed("pip install --only-binary=b a", NO_WHEEL)] * 3),
     ("own_change", [failed("make", "Error: y"), edited("a", "b"), *[failed("make", "Error: x")] * 2]),
     ("unmoved_result", [failed(), edited("a", "b"), failed()]),
     ("undone_edit", [edited("a", "b"), edited("b", "a")]),
@@ -157,7 +165,7 @@ def test_a_script_in_between_may_have_changed_something():
 
 
 def test_a_file_that_was_read_is_not_offered_as_unread():
-    assert findings([ran("cat /app/load.py", "x"), *[failed("python go.py", KEY_ERROR)] * 2])[0].move == ""
+    assert findings([ran("cat /app/test_load.py", "x"), *[failed("python go.py", KEY_ERROR)] * 2])[0].move == ""
 
 
 def test_a_wrappers_own_place_is_not_offered():
@@ -166,6 +174,15 @@ def test_a_wrappers_own_place_is_not_offered():
         * 2
     )
     assert ("build.xml" not in finding.says, finding.move) == (True, "")
+
+
+def test_a_frame_that_may_be_a_mere_caller_is_not_offered():
+    assert findings([failed("python go.py", KEY_ERROR.replace("test_load", "load"))] * 2)[0].move == ""
+
+
+def test_edits_that_a_linter_undid_for_different_reasons_are_not_one_obstacle():
+    faults = ("F821 undefined name 'a'", "E999 IndentationError", "E999 IndentationError")
+    assert findings([refused_edit(f"The edit has errors.\n- {fault}", fault) for fault in faults])[0].steps == (2, 3)
 
 
 def test_an_order_in_the_output_is_not_passed_on():

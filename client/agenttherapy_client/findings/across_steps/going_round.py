@@ -59,5 +59,5 @@ def _one_call(run: Run, last: Trace) -> Finding:
     elif last.wrote or last.kind != kinds.IDLE:
         move = ""
     else:
-        move = "Running it again cannot change that. Go on from it, or report it as it is."
+        move = "Nothing changed in between, so the same call cannot give another."
     return found("same_result", says, move, alike)

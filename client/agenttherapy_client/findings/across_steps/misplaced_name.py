@@ -70,7 +70,8 @@ def _seen_elsewhere(run: Run, path: str, opening: str) -> Finding | None:
             is_other = not _is_the_same(seen, path) and not any(seen in action.split() for action in tried)
             if is_alike and is_other and code(seen) and ("/" in seen or seen != name):
                 says = f"{opening}, but {run.cite([trace])} showed {code(seen)}."
-                return found("misplaced_name", says, _use(seen, path, run.obstacle[-1]), [trace, *run.obstacle])
+                move = _use(seen, path, run.obstacle[-1])
+                return found("misplaced_name", says, move, [trace, *run.obstacle]) if move else None
     return None
 
 
@@ -84,7 +85,7 @@ def _use(seen: str, path: str, failure: Trace) -> str:
     if path[0] != "/" and seen.endswith(tail := path.removeprefix(".").removeprefix("/")):
         home = code(seen[: -len(tail) - 1] or "/")
         return f"The program looks for it in the current folder, so run it from {home}, or point it there."
-    return "Point the program there."
+    return ""
 
 
 def _paths_shown(trace: Trace) -> list[str]:

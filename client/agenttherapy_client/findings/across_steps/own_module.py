@@ -11,14 +11,22 @@ def find(run: Run) -> Finding | None:
         return None
     last = run.obstacle[-1]
     missing = re.search(r"No module named '(\w+)'", last.detail)
-    script = re.search(r"\bpython[\d.]* (\w[\w./-]*/\w+\.py)\b", last.action)
-    if not (missing and script) or any("PYTHONPATH" in trace.action for trace in run.obstacle):
+    if not missing or any("PYTHONPATH" in trace.action for trace in run.obstacle):
         return None
-    listings = [trace for trace in run.traces if {missing[1], script[1].split("/")[0]} <= set(trace.names)]
-    if not (listings or script[1].startswith(f"{missing[1]}/")):
+    root = _folder_above(missing[1], run)
+    if not (root and code(root)):
         return None
     says = (
         f"`{missing[1]}` is a folder of this project, yet {run.cite(run.obstacle)} could not import it: Python "
-        f"searches {code(script[1].rpartition('/')[0])}, the script's own folder, and not the current one."
+        "searches the script's own folder, and not the one above that module."
     )
-    return found("own_module", says, f"Put `PYTHONPATH=.` before {code(script[0])}.", [*listings[-1:], *run.obstacle])
+    return found("own_module", says, f"Put {code(f'PYTHONPATH={root}')} before the command.", run.obstacle)
+
+
+def _folder_above(module: str, run: Run) -> str:
+    last = run.obstacle[-1]
+    if f"/{module}/" in last.place and last.place[0] == "/":
+        return last.place.partition(f"/{module}/")[0]
+    script = re.search(r"\bpython[\d.]* (\w[\w.-]*)/[\w./-]*\.py\b", last.action)
+    is_beside = script and any({module, script[1]} <= set(trace.names) for trace in run.traces)
+    return "." if script and (is_beside or script[1] == module) else ""

@@ -23,4 +23,4 @@ def find(run: Run) -> Finding | None:
         f"{run.cite(twins[1:])} sent, {how}, the edit that had already failed at {run.cite(twins[:1])}, "
         f"and it failed in the same way{saying(last)}."
     )
-    return found("resent_edit", says, f"That edit is ruled out. {where_to_look(run, last)}".strip(), twins)
+    return found("resent_edit", says, where_to_look(run, last), twins)

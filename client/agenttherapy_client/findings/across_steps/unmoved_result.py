@@ -5,7 +5,6 @@ from collections import Counter
 from agenttherapy_client.findings.finding import Finding
 from agenttherapy_client.findings.run import Run, call_of, code, found, listed, saying, where_to_look
 from agenttherapy_client.reading import trace as kinds
-from agenttherapy_client.reading.trace import Trace
 
 MOST_FILES = 3
 
@@ -23,17 +22,11 @@ def find(run: Run) -> Finding | None:
     files = list(dict.fromkeys(path for edit in edits for path in edit.paths))
     are_known = 0 < len(files) <= MOST_FILES and all(edit.paths for edit in edits) and all(map(code, files))
     named = f" of {listed(map(code, files))}" if are_known else ""
-    effect = "have come back to the same result" if others else "have not moved the result"
-    says = f"Your edits{named} ({run.cite(edits)}) {effect} of {call_of(last)} ({run.cite(checks)}){saying(last)}."
+    effect = "has come back to" if others else "still ends in"
+    what = "the same error" if last.failed else "the same result"
+    says = f"After your edits{named} ({run.cite(edits)}), {call_of(last)} {effect} {what}"
+    says += f" ({run.cite(checks)}){saying(last)}."
     [(commonest, count)] = Counter(edit.call for edit in edits).most_common(1)
-    if count > 1:
+    if count > 1 and are_known:
         says += f" {run.cite(edit for edit in edits if edit.call == commonest).capitalize()} were the very same edit."
-    move = where_to_look(run, last) or (_untouched(last, files) if are_known else "")
-    return found("unmoved_result", says, move, [*edits, *checks])
-
-
-def _untouched(last: Trace, files: list[str]) -> str:
-    source = last.place.rpartition(":")[0].rpartition("/")[2]
-    if not source or last.tests or any(path.endswith(source) for path in files) or not code(last.place):
-        return ""
-    return f"It is raised at {code(last.place)}, which those edits did not touch: trace back from there."
+    return found("unmoved_result", says, where_to_look(run, last), [*edits, *checks])

@@ -11,7 +11,7 @@ _NO_MATCH = (
     r"|(?:could not|couldn't|failed to) find .{0,40}(?:lines|match|string|text)|no replacement was performed"
 )
 _AMBIGUOUS = r"(?i)multiple (?:occurrences|matches)|found \d+ (?:matches|occurrences)|not unique"
-_LINTED = r"\b[A-Z]{1,3}\d{3} \w.{0,100}"
+_LINTED = r"\b[A-Z]{1,3}\d{3} \w[^']{0,100}(?:'[^']{1,60}'[^']{0,60})?$"
 
 
 def find(run: Run) -> Finding | None:
@@ -36,5 +36,7 @@ def find(run: Run) -> Finding | None:
 
 def _for_the_linter(faults: str) -> str:
     if "undefined name" in faults:
-        return "Define or import that name in an edit of its own, and then send this one."
+        return (
+            "The edit leaves that name undefined there: keep the lines that define it, or add them, in the same block."
+        )
     return "Replace a whole block, from its first line to its last, at the indentation that the file has there."

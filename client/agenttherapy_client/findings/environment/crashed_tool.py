@@ -18,8 +18,7 @@ def find(run: Run) -> Finding | None:
         move = f"It took your call at {run.cite(accepted[-1:])}: give your arguments the same names and shape as there."
         return found("crashed_tool", says, move, [accepted[-1], *crashes])
     if crashes[-1].sort == kinds.EDIT:
-        move = "Check the names and shape of your arguments against its description."
-        return found("crashed_tool", says, move, crashes)
+        return found("crashed_tool", says, "", crashes)
     working = dict.fromkeys(
         t.tool for t in reversed(run.traces) if not t.failed and t.sort in (kinds.READ, kinds.SHELL)
     )

@@ -24,7 +24,7 @@ def watched(*attempts, findings=(REPEATS,), **fields):
 
 
 def test_a_playbook_that_surely_fits_follows_the_finding():
-    answer = watched(NO_MODULE, NO_MODULE)
+    answer = watched(NO_MODULE, NO_MODULE, NO_MODULE)
     assert (answer.basis, answer.certain, answer.findings[0].kind) == ("playbook", True, "same_call")
     assert answer.advice.diagnosis.summary.startswith(REPEATS["says"])
     assert len(answer.advice.verify_first) <= 1
@@ -32,7 +32,7 @@ def test_a_playbook_that_surely_fits_follows_the_finding():
 
 
 def test_a_finding_that_explains_the_failure_speaks_alone():
-    answer = watched(NO_MODULE, NO_MODULE, findings=[CRASH])
+    answer = watched(NO_MODULE, NO_MODULE, NO_MODULE, findings=[CRASH])
     assert (answer.basis, answer.certain, steps(answer.advice)) == ("findings", False, "Use another tool.")
 
 
@@ -58,11 +58,11 @@ def test_a_refused_edit_is_not_answered_with_a_reading_that_was_tried():
     edit = ("Edit src/a.ts", "String to replace not found in file.")
     refused = {"number": 1, "kind": "edit", "action": edit[0], "outcome": "failed"}
     read = {"number": 2, "kind": "read", "action": "Read src/a.ts", "outcome": "ok"}
-    assert watched(edit, edit, account=[read, refused, refused]).basis == "playbook"
-    assert watched(edit, edit, account=[refused, read, refused]).basis == "findings"
+    assert watched(edit, edit, edit, account=[read, refused, refused]).basis == "playbook"
+    assert watched(edit, edit, edit, account=[refused, read, refused]).basis == "findings"
 
 
-@pytest.mark.parametrize("attempts", [[NO_MODULE], [("python app.py", "NameError: name 'tax' is not defined")] * 2])
+@pytest.mark.parametrize("attempts", [[NO_MODULE], [("python app.py", "NameError: name 'tax' is not defined")] * 3])
 def test_a_single_error_or_one_in_unseen_code_gets_its_playbook_only_on_asking(attempts):
     assert (watched(*attempts).basis, counsel(*attempts).basis) == ("findings", "playbook")
 
@@ -122,3 +122,11 @@ def test_the_second_session_never_repeats_the_first_plan(attempt, finding, state
 def test_an_answer_stored_without_a_basis_still_loads():
     ids = {"session_id": "0" * 32, "episode_id": "e", "sessions_left": 1, "counsellor": "builtin"}
     assert Answer.model_validate(counsel(NO_MODULE).advice.model_dump() | ids).basis is None
+
+
+def test_a_look_that_fails_now_and_then_gets_no_playbook_from_a_watchdog():
+    look = ("search big", "Tool output too large")
+    failing = {"number": 1, "kind": "read", "action": look[0], "outcome": "failed"}
+    other = {"number": 2, "kind": "edit", "action": "Edit a.py", "outcome": "ok"}
+    assert watched(look, look, look, account=[failing] * 3).basis == "playbook"
+    assert watched(look, look, look, account=[failing, *[other] * 9] * 3).basis == "findings"
