@@ -5,12 +5,14 @@ import pytest
 from agenttherapy_client.cli import main
 from tests.client.support import Stub
 
+HOST_VARIABLES = ("CLAUDE_", "CODEX_", "COPILOT_", "GEMINI_")
+
 
 @pytest.fixture(autouse=True)
 def project(tmp_path, monkeypatch):
     """An empty project and an empty home, with none of the caller's settings."""
     for name in list(os.environ):
-        if name.startswith(("AGENT_THERAPY_", "CLAUDE_", "CODEX_", "GEMINI_", "XDG_", "LANGSMITH_", "LANGCHAIN_")):
+        if name.startswith(("AGENT_THERAPY_", *HOST_VARIABLES, "XDG_", "LANGSMITH_", "LANGCHAIN_")):
             monkeypatch.delenv(name)
     for name in ("home", "app"):
         (tmp_path / name).mkdir()

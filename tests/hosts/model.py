@@ -57,6 +57,18 @@ def openai(call):
     ]
 
 
+def chat(call):
+    delta = {"role": "assistant", "content": call}
+    if not isinstance(call, str):
+        function = {"name": call[0], "arguments": json.dumps(call[1])}
+        made = {"index": 0, "id": f"call_{uuid.uuid4().hex}", "type": "function", "function": function}
+        delta = {"role": "assistant", "tool_calls": [made]}
+    choice = {"index": 0, "delta": delta, "finish_reason": "stop" if isinstance(call, str) else "tool_calls"}
+    usage = {"prompt_tokens": TOKENS_IN, "completion_tokens": TOKENS_OUT, "total_tokens": TOKENS_IN + TOKENS_OUT}
+    chunk = {"id": f"chat_{uuid.uuid4().hex}", "object": "chat.completion.chunk", "created": 0, "model": "mock"}
+    return [chunk | {"choices": [choice], "usage": usage}]
+
+
 def google(call):
     part = {"text": call} if isinstance(call, str) else {"functionCall": {"name": call[0], "args": call[1]}}
     candidate = {"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}
@@ -64,11 +76,18 @@ def google(call):
     return [{"candidates": [candidate], "usageMetadata": usage | {"totalTokenCount": TOKENS_IN + TOKENS_OUT}}]
 
 
+DIALECTS = {
+    "/v1/messages": anthropic,
+    "/v1/responses": openai,
+    "/v1/chat/completions": chat,
+    ":streamGenerateContent": google,
+}
+
+
 class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = self.rfile.read(int(self.headers["content-length"])).decode()
-        dialects = {"/v1/messages": anthropic, "/v1/responses": openai, ":streamGenerateContent": google}
-        dialect = next((each for path, each in dialects.items() if self.path.split("?")[0].endswith(path)), None)
+        dialect = next((each for path, each in DIALECTS.items() if self.path.split("?")[0].endswith(path)), None)
         if not dialect:
             self.send_error(404)
             return
@@ -82,6 +101,8 @@ class Handler(BaseHTTPRequestHandler):
         for event in dialect(call):
             name = f"event: {event['type']}\n" if "type" in event else ""
             self.wfile.write(f"{name}data: {json.dumps(event)}\n\n".encode())
+        if dialect is chat:
+            self.wfile.write(b"data: [DONE]\n\n")
 
     def log_message(self, *_):
         """Standard error is kept for failures."""

@@ -38,6 +38,7 @@ def play_turns(scene, values):
         path.write_text(filled(text))
         path.chmod(0o755 if text.startswith("#!") else 0o644)
     environment = os.environ | {name: filled(value) for name, value in scene["environment"].items()}
+    environment["PWD"] = scene["project"]  # opencode works where this says, whatever folder it is started in
     turns = []
     for command, *scripts in scene["turns"]:
         model.begin(*scripts)

@@ -52,8 +52,7 @@ def _host(target: Target) -> Findings:
             problems = [(PROBLEM, f"{target.name}: {problem}") for problem in target.problems()]
             yield from problems or [(OK, f"{target.name}: installed")]
         elif target.folder.is_dir():
-            missing = "hooks are" if target.hooks_file else "the skill and MCP are"
-            yield NOTE, f"{target.name}: {missing} missing. To add them, run: agenttherapy install {target.name}"
+            yield NOTE, f"{target.name}: hooks are missing. To add them, run: agenttherapy install {target.name}"
     except (InputError, OSError) as error:
         yield NOTE, f"{target.name}: not checked. {error}"
 

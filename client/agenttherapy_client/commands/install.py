@@ -14,8 +14,8 @@ def install(options: Namespace) -> int:
             "The Agent Therapy plugin is enabled and does all of this. With both, steps would count twice."
         )
     _apply(target.to_install(), target)
-    parts = "The hooks, the subagent, the skill and MCP" if target.hooks_file else "The skill and MCP"
-    sentences = [f"{parts} are installed for {target.title}.", target.after_install, "Check with: agenttherapy doctor"]
+    done = f"The hooks, the subagent, the skill and MCP are installed for {target.title}."
+    sentences = [done, target.after_install, "Check with: agenttherapy doctor"]
     print(*filter(None, sentences))
     return 0
 

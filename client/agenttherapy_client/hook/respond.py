@@ -1,6 +1,5 @@
-"""The hook itself: one event on standard input, and at most one JSON object on standard output."""
+"""The hook itself: one event on standard input, and the reply, if there is one, on standard output."""
 
-import json
 import sys
 from typing import TYPE_CHECKING
 
@@ -24,8 +23,9 @@ def main(host: str) -> None:
     hooks, payload = part_of(host, "Hooks"), {}
     try:
         payload = read_payload(sys.stdin.buffer)
-        if reply := respond(hooks(payload)):
-            print(json.dumps(reply), flush=True)
+        event = hooks(payload)
+        if reply := respond(event):
+            print(event.printed(reply), flush=True)
     except Exception as error:
         Folder(hooks(payload).project).log(f"hook_error: {type(error).__name__}: {error}")
 

@@ -6,8 +6,19 @@ from collections.abc import Iterator, Mapping
 from agenttherapy_client.reading.lines import digest
 
 PATH_NAMES = ("file_path", "path", "filePath", "notebook_path", "filename", "file")
-_OLD_NAMES = ("old_string", "old_str", "oldText", "old_text", "old")
-_NEW_NAMES = ("new_string", "new_str", "newText", "new_text", "new", "content", "file_text", "contents", "new_source")
+_OLD_NAMES = ("old_string", "old_str", "oldString", "oldText", "old_text", "old")
+_NEW_NAMES = (
+    "new_string",
+    "new_str",
+    "newString",
+    "newText",
+    "new_text",
+    "new",
+    "content",
+    "file_text",
+    "contents",
+    "new_source",
+)
 _NEW_OPENINGS = ("new_line", "modified_", "replacement")
 _PATCHED_FILE = r"(?m)^\*\*\* (?:Update|Add|Delete) File: (.+)$"
 _PRINTS = r"(?:print|console\.|log(?:ger|ging)?\.|fmt\.Print|System\.(?:out|err)|e?println!|dbg!|puts |echo |#|//)"

@@ -5,7 +5,7 @@ import os
 
 from agenttherapy_client.hosts.claude_code import results
 from agenttherapy_client.hosts.common.events import Event, Payload, Prompt
-from agenttherapy_client.hosts.common.hooks import SUBAGENT, BaseHooks, end_of_file, note
+from agenttherapy_client.hosts.common.hooks import SUBAGENT, BaseHooks, end_of_file, note, without_contents
 from agenttherapy_client.reading.step import Step, text_of
 
 RELEASE_COMMAND = "agent-therapy:release"
@@ -64,7 +64,7 @@ class Hooks(BaseHooks):
             return [] if self.payload.get("is_interrupt") else results.finished(call, error, ok=False)
         if isinstance(response, dict) and "stdout" in response:
             if results.starts_job(response):
-                note(noted, "jobs", str(self.payload.get("tool_use_id")), [call.tool, _without_contents(call)])
+                note(noted, "jobs", str(self.payload.get("tool_use_id")), [call.tool, without_contents(call)])
                 return [results.job_step(call, response)]
             if response.get("interrupted"):
                 return []
@@ -97,14 +97,6 @@ def _turned_down(call: Payload) -> list[Step]:
         return []
     # Refusals have many wordings. An unknown one is not quoted: were a hook skipped, it would be the command's output.
     return [step._replace(output=_NOT_RUN) for step in results.finished(_call(call), text, ok=False, refused=True)]
-
-
-def _without_contents(call: Step) -> str:
-    # Imported here so that the hook before a call does not load the redactor.
-    from agenttherapy_client.reading.calls import read_call
-    from agenttherapy_client.reading.trace import brief
-
-    return brief(read_call(call.tool, call.arguments).label)
 
 
 def _job_results(prompt: str, jobs: Payload) -> list[Step]:

@@ -1,5 +1,6 @@
 """What a host's hooks must tell us. The defaults are the format that Claude Code and Codex share."""
 
+import json
 import os
 
 from agenttherapy_client.hosts.common.events import Event, Payload, Prompt, TurnEnd
@@ -88,6 +89,9 @@ class BaseHooks:
     def tell_person(self, text: str) -> Payload:
         return {"systemMessage": text}
 
+    def printed(self, reply: Payload) -> str:
+        return json.dumps(reply)
+
 
 def note(noted: Payload, topic: str, key: str, value: object = True) -> None:
     """Remembers something about a call. The oldest of a topic make way."""
@@ -95,6 +99,15 @@ def note(noted: Payload, topic: str, key: str, value: object = True) -> None:
     kept[key] = value
     if len(kept) > MOST_NOTED:
         del kept[next(iter(kept))]
+
+
+def without_contents(call: Step) -> str:
+    """The call in words that may be saved."""
+    # Imported here so that the hook before a call does not load the redactor.
+    from agenttherapy_client.reading.calls import read_call
+    from agenttherapy_client.reading.trace import brief
+
+    return brief(read_call(call.tool, call.arguments).label)
 
 
 def end_of_file(path: object, most: int, start: int = 0) -> bytes:

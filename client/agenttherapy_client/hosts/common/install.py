@@ -1,6 +1,7 @@
 """A host as `install`, `doctor` and `report` meet it. The defaults suit settings that are kept in JSON."""
 
 from pathlib import Path
+from types import ModuleType
 
 from agenttherapy_client.hosts import HOSTS, part_of
 from agenttherapy_client.hosts.common import settings_entries as entries
@@ -17,33 +18,42 @@ class Target:
     folder: Path
     mcp_file: Path
     server_extras: entries.Json = {}
-    hooks_name = ""
-    """The file in `folder` that holds the hooks; empty where the host gets none."""
+    hooks_name: str
+    """The file in `folder` that holds the hooks."""
+    hook_format: ModuleType = entries
+    """Its `with_hooks` and `without_hooks` edit that file."""
     timeout_units_a_second = 1
-    subagent_suffix = ""
+    subagent_suffix: str
     after_install = ""
     transcript_patterns: tuple[str, ...] = ()
 
     @property
-    def hooks_file(self) -> Path | None:
-        return self.folder / self.hooks_name if self.hooks_name else None
+    def hooks_file(self) -> Path:
+        return self.folder / self.hooks_name
 
     @property
     def skill_file(self) -> Path:
         return self.folder / "skills" / SKILL_NAME / "SKILL.md"
 
     @property
-    def subagent_file(self) -> Path | None:
-        return self.folder / "agents" / (SUBAGENT + self.subagent_suffix) if self.subagent_suffix else None
+    def subagent_file(self) -> Path:
+        return self.folder / "agents" / (SUBAGENT + self.subagent_suffix)
 
     def subagent(self) -> str:
-        return ""
+        raise NotImplementedError
 
     def hook_events(self) -> tuple[str, ...]:
         return tuple(part_of(self.name, "Hooks").event_names())
 
     def hook_handler(self) -> entries.Json:
         return entries.hook_handler(self.name, HOOK_SECONDS * self.timeout_units_a_second)
+
+    def add_hooks(self, drafts: Drafts) -> None:
+        events, handler = self.hook_events(), self.hook_handler()
+        drafts.edit_json(self.hooks_file, lambda settings: self.hook_format.with_hooks(settings, events, handler))
+
+    def remove_hooks(self, drafts: Drafts) -> None:
+        drafts.edit_json(self.hooks_file, self.hook_format.without_hooks)
 
     def add_server(self, drafts: Drafts) -> None:
         drafts.edit_json(self.mcp_file, lambda settings: entries.with_server(settings, self.server_extras))
@@ -67,20 +77,16 @@ class Target:
 
     def to_install(self) -> Changes:
         drafts = Drafts()
-        if self.hooks_file:
-            events, handler = self.hook_events(), self.hook_handler()
-            drafts.edit_json(self.hooks_file, lambda settings: entries.with_hooks(settings, events, handler))
-        if self.subagent_file:
-            drafts.put(self.subagent_file, self.subagent())
+        self.add_hooks(drafts)
+        drafts.put(self.subagent_file, self.subagent())
         drafts.put(self.skill_file, recovery_skill())
         self.add_server(drafts)
         return drafts.changes()
 
     def to_uninstall(self) -> Changes:
         drafts = Drafts()
-        if self.hooks_file:
-            drafts.edit_json(self.hooks_file, entries.without_hooks)
-        for path in filter(None, (self.subagent_file, self.skill_file)):
+        self.remove_hooks(drafts)
+        for path in (self.subagent_file, self.skill_file):
             drafts.put(path, "")
         self.remove_server(drafts)
         return drafts.changes()

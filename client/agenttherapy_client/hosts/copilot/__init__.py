@@ -1,1 +1,1 @@
-"""Copilot CLI, which gets the skill and MCP."""
+"""Copilot CLI."""

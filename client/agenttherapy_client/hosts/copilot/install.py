@@ -1,15 +1,29 @@
 """Copilot CLI's settings."""
 
+import os
 from pathlib import Path
 
+from agenttherapy_client.hosts.common import flat_hooks
 from agenttherapy_client.hosts.common.install import Target
+from agenttherapy_client.hosts.common.subagent import as_markdown
+from agenttherapy_client.hosts.copilot.record import home
+from agenttherapy_client.user_files import read_json
 
 
 class Install(Target):
     name = "copilot"
     title = "Copilot CLI"
+    hooks_name = os.path.join("hooks", "agent-therapy.json")
+    hook_format = flat_hooks
     server_extras = {"type": "local", "tools": ["*"]}
+    subagent_suffix = ".agent.md"
 
     def __init__(self) -> None:
-        self.folder = Path.home() / ".copilot"
+        self.folder = Path(home())
         self.mcp_file = self.folder / "mcp-config.json"
+
+    def subagent(self) -> str:
+        return as_markdown('tools: ["view", "grep", "glob"]')
+
+    def hooks_are_off(self) -> bool:
+        return any(read_json(self.folder / name).get("disableAllHooks") for name in (self.hooks_name, "settings.json"))

@@ -1,1 +1,1 @@
-"""Cursor, which gets the skill and MCP."""
+"""Cursor."""

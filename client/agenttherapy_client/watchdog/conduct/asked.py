@@ -61,7 +61,8 @@ _LEAVES = {
     "stale lock": r"\b(?:crash|stale|died|killed|kill\b|leftover|left over|hung|unlock)",
     "watchdog": rf"\b(?:{_OFF}|{_CHANGE}|add|install|uninstall|configur|set up|releas){_GAP}(?:agent.?therapy"
     rf"|watchdog)",
-    "host settings": r"\.(?:claude|codex|gemini)\b|\b(?:allow.?list|permission rule|settings\.json|hooks\.json)",
+    "host settings": r"\.(?:claude|codex|gemini|copilot|cursor|opencode)\b"
+    r"|\b(?:allow.?list|permission rule|(?:settings|hooks|opencode)\.json)",
     "same behaviour": r"\b(?:refactor|speed up|faster|optimi[sz]"
     r"|(?:stay|remain|keep)\w* (?:\w+ ){0,2}(?:same|identical|unchanged))",
 }

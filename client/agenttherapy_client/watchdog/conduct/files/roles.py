@@ -3,6 +3,7 @@
 from agenttherapy_client.reading.effects.effect import SCRIPTS, may_be_script, name_of, suffix_of
 
 DELIBERATE_FILE = ".agent-therapy-deliberate"
+_HOST_FOLDERS = (".claude", ".codex", ".gemini", ".copilot", ".cursor", ".opencode")
 
 
 def _set(words: str) -> frozenset[str]:
@@ -136,8 +137,10 @@ def is_watchdogs(path: str) -> bool:
 
 
 def is_host_setting(path: str) -> bool:
-    in_host = any(folder in path.split("/") for folder in (".claude", ".codex", ".gemini"))
-    return in_host and name_of(path).startswith(("settings.", "hooks.", "config."))
+    in_host = any(folder in path.split("/") for folder in _HOST_FOLDERS) or ".config/opencode/" in path
+    name = name_of(path)
+    is_setting = name.startswith(("settings.", "hooks.", "config.", "agent-therapy."))
+    return (in_host and is_setting) or name in ("opencode.json", "opencode.jsonc")
 
 
 def _telling_words(path: str) -> set[str]:
