@@ -128,6 +128,30 @@ AXES_LOCKOUT_CALLABLE = "agenttherapy.web.error_pages.locked_out"
 AXES_RESET_ON_SUCCESS = AXES_DISABLE_ACCESS_LOG = True
 AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
 
+# Single sign-on. Without an issuer, allauth is never imported.
+OIDC_ISSUER = str(_env.oidc_issuer or "").rstrip("/")
+OIDC_ROLES_CLAIM = _env.oidc_roles_claim
+OIDC_OPERATORS = _env.oidc_operators
+OIDC_REVIEWERS = _env.oidc_reviewers
+if OIDC_ISSUER:
+    INSTALLED_APPS += [
+        "allauth",
+        "allauth.account",
+        "allauth.socialaccount",
+        "allauth.socialaccount.providers.openid_connect",
+    ]
+    MIDDLEWARE.append("allauth.account.middleware.AccountMiddleware")
+    ACCOUNT_DEFAULT_HTTP_PROTOCOL = "https" if BEHIND_TLS else "http"
+    SOCIALACCOUNT_ADAPTER = "agenttherapy.sso.adapter.StaffAdapter"
+    _scopes = list(dict.fromkeys(["openid", *_env.oidc_scopes.replace(",", " ").split()]))
+    _provider = {
+        "provider_id": "sso",
+        "client_id": _env.oidc_client_id,
+        "secret": _env.oidc_client_secret,
+        "settings": {"server_url": OIDC_ISSUER, "oauth_pkce_enabled": True, "scope": _scopes},
+    }
+    SOCIALACCOUNT_PROVIDERS = {"openid_connect": {"APPS": [_provider]}}
+
 LANGUAGE_CODE = "en-gb"
 TIME_ZONE = "UTC"
 USE_I18N = False

@@ -1,3 +1,4 @@
+from django.conf import settings
 from django.urls import include, path, re_path
 from django.views.generic import RedirectView
 
@@ -10,6 +11,7 @@ urlpatterns = [
     path("", include("agenttherapy.discovery.urls")),
     path("metrics", Metrics.as_view(), name="metrics"),
     path("", include("agenttherapy.site.urls")),
+    *([path("", include("agenttherapy.sso.urls"))] if settings.OIDC_ISSUER else []),
     path("portal/", include("agenttherapy.portal.urls")),
     path("admin/", admin.site.urls),
     # People type these two by hand.

@@ -15,7 +15,8 @@ from django.urls import reverse
 from django.utils.html import format_html
 
 from accounts.models import OperatorToken, ProviderIdentity
-from accounts.services import audit, staff, tokens
+from accounts.refusals import Conflict
+from accounts.services import audit, identities, staff, tokens
 from agenttherapy.admin.base import Table, irreversible, site
 from agenttherapy.web.edit_conflicts import saving
 
@@ -38,11 +39,14 @@ class StaffAdmin(Table, UserAdmin):  # type: ignore[type-arg]
         return User.objects.order_by("username").prefetch_related("groups")
 
     def get_readonly_fields(self, request: HttpRequest, obj: User | None = None) -> list[str]:
-        """Operators cannot demote themselves, so one is always left."""
-        return ["new_password", "last_login", *(("groups", "is_active") if obj == request.user else ())]
+        """Operators cannot demote themselves, so one is always left. A sign-in provider sets its people's roles."""
+        fixed = ["groups", "is_active"] if obj == request.user else ["groups"] * identities.is_from_provider(obj)
+        return ["new_password", "last_login", *fixed]
 
     @admin.display(description="Password")
     def new_password(self, user: User) -> str:
+        if identities.is_from_provider(user):
+            return "None: this account uses single sign-on."
         return format_html('<a href="{}">Set a new one</a>', reverse("admin:auth_user_password_change", args=[user.pk]))
 
     def roles(self, user: User) -> str:
@@ -58,7 +62,10 @@ class StaffAdmin(Table, UserAdmin):  # type: ignore[type-arg]
 
     def user_change_password(self, request: HttpRequest, id: str, form_url: str = "") -> HttpResponse:  # noqa: A002
         """This form can also disable a password, which would lock out an operator who used it on their own."""
-        if self.get_object(request, id) == request.user:
+        account = self.get_object(request, id)
+        if identities.is_from_provider(account):
+            raise Conflict("This account uses single sign-on. A password would let it in without the provider's word.")
+        if account == request.user:
             return redirect("portal:password")
         return super().user_change_password(request, id, form_url)
 

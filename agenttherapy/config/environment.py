@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Annotated, Literal, Self
 
 from django.core.exceptions import ImproperlyConfigured
-from pydantic import BaseModel, Field, HttpUrl, PositiveInt, ValidationError
+from pydantic import BaseModel, Field, HttpUrl, PositiveInt, ValidationError, model_validator
 
 from agenttherapy.config import setting_types as types
 
@@ -55,6 +55,30 @@ class Environment(BaseModel):
     webhook_secret: types.SigningSecret = ""
     webhooks_per_hour: PositiveInt = 30
     urgent_webhooks_per_hour: PositiveInt = 30
+
+    oidc_issuer: types.Issuer | None = None
+    oidc_client_id: str = ""
+    oidc_client_secret: str = ""
+    oidc_scopes: str = "openid profile email"
+    oidc_roles_claim: str = "groups"
+    oidc_operators: types.Names = []
+    oidc_reviewers: types.Names = []
+
+    @model_validator(mode="after")
+    def _sign_on_is_whole(self) -> Self:
+        if not any(name.startswith("oidc_") for name in self.model_fields_set):
+            return self
+        needed = {
+            "OIDC_ISSUER": self.oidc_issuer,
+            "OIDC_CLIENT_ID": self.oidc_client_id,
+            "OIDC_CLIENT_SECRET": self.oidc_client_secret,
+            f"OIDC_OPERATORS (or {PREFIX}OIDC_REVIEWERS)": self.oidc_operators or self.oidc_reviewers,
+        }
+        if missing := " and ".join(PREFIX + name for name, value in needed.items() if not value):
+            raise ImproperlyConfigured(f"Single sign-on is half set up. Set {missing}, or unset every {PREFIX}OIDC_*.")
+        if self.public_url and not types.is_https_or_loopback(str(self.public_url)):
+            raise ImproperlyConfigured(f"Change {PREFIX}PUBLIC_URL: with single sign-on it must start with https://.")
+        return self
 
     @classmethod
     def read(cls, variables: Mapping[str, str] = os.environ) -> Self:

@@ -1,9 +1,11 @@
 """The kinds of value that a setting can have. A refusal says what to give, and never quotes what was given."""
 
 import ipaddress
+import json
 import re
 from contextlib import suppress
 from typing import Annotated
+from urllib.parse import urlsplit
 
 import environ
 from pydantic import AfterValidator, BeforeValidator, HttpUrl
@@ -15,6 +17,17 @@ def unquoted(typed: str) -> str:
     """A shell drops the quotes around a value; `docker run --env-file` and Windows' `set` pass them on."""
     value = typed.strip()
     return value[1:-1].strip() if re.fullmatch("\"[^\"]*\"|'[^']*'", value) else value
+
+
+def is_https_or_loopback(url: str) -> bool:
+    parts = urlsplit(url)
+    with suppress(ValueError):
+        return (
+            parts.scheme == "https"
+            or parts.hostname == "localhost"
+            or ipaddress.ip_address(parts.hostname or "").is_loopback
+        )
+    return False
 
 
 def _starting_with(*schemes: str) -> BeforeValidator:
@@ -39,6 +52,25 @@ def _origin_only(url: HttpUrl) -> HttpUrl:
 def _api_root(url: HttpUrl) -> HttpUrl:
     """The SDK adds /v1 itself."""
     return HttpUrl(str(url).rstrip("/").removesuffix("/v1"))
+
+
+def _issuer(url: HttpUrl) -> HttpUrl:
+    """Providers show the address of their discovery document as often as the issuer."""
+    if not is_https_or_loopback(str(url)):
+        raise ValueError("it must start with https://, unless the provider runs on this machine")
+    if url.query or url.fragment or url.username:
+        raise ValueError("give the issuer alone, such as https://login.example.com/realms/staff")
+    return HttpUrl(str(url).rstrip("/").removesuffix("/.well-known/openid-configuration"))
+
+
+def _names(typed: str) -> object:
+    """A JSON list allows for names that hold a comma, as LDAP's do."""
+    if not typed.startswith("["):
+        return list(filter(None, map(unquoted, typed.split(","))))
+    try:
+        return json.loads(typed)
+    except ValueError:
+        raise ValueError('give names separated by commas, or a JSON list such as ["cn=ops,dc=example"]') from None
 
 
 def _whole_database_url(url: str) -> str:
@@ -77,6 +109,8 @@ AnyCase = BeforeValidator(str.lower)
 WebUrl = Annotated[HttpUrl, _starting_with("https://", "http://")]
 Origin = Annotated[WebUrl, AfterValidator(_origin_only)]
 ApiRoot = Annotated[WebUrl, AfterValidator(_api_root)]
+Issuer = Annotated[WebUrl, AfterValidator(_issuer)]
+Names = Annotated[list[str], BeforeValidator(_names)]
 DatabaseUrl = Annotated[str, _starting_with("postgresql://", "postgres://"), AfterValidator(_whole_database_url)]
 RedisUrl = Annotated[str, _starting_with("redis://", "rediss://"), AfterValidator(_whole_redis_url)]
 Networks = Annotated[list[str], BeforeValidator(_networks)]

@@ -1,6 +1,7 @@
 """The cache behind django-ratelimit when Redis is configured."""
 
 import logging
+import math
 import time
 from collections.abc import Callable
 from functools import cache
@@ -46,7 +47,8 @@ class SharedCounters(BaseCache):
             return False
 
     def add(self, key: str, value: Any, timeout: Any = DEFAULT_TIMEOUT, version: int | None = None) -> bool:
-        key = self.make_key(key, version)
+        # allauth notes a used token as True, for a time that is no whole number. Redis takes neither.
+        key, value, timeout = self.make_key(key, version), int(value), math.ceil(timeout)
         added = self._count(
             lambda: self._redis.set(key, value, ex=timeout, nx=True), lambda: self._local.add(key, value, timeout)
         )
