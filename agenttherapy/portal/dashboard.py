@@ -11,7 +11,7 @@ from agenttherapy.portal.access import StaffRequest
 from counselling.contract.vocabulary import Outcome
 from counselling.contract.worth import Record
 from counselling.models import ModelBudget, RetentionSchedule
-from counselling.services.dashboard_figures import UNREPORTED, Period
+from counselling.services.dashboard_figures import UNREPORTED, Period, percentiles
 from counselling.services.privacy import retention
 
 PERIODS = ("7", "30", "90")
@@ -77,7 +77,7 @@ def _latency(ascending: list[int]) -> dict[str, object]:
     edges = [0, *(bisect_right(ascending, limit) for limit in LATENCY_BANDS.values())]
     bands = dict(zip(LATENCY_BANDS, (end - start for start, end in pairwise(edges)), strict=True))
     return {
-        "latency": {f"p{rank}": ascending[len(ascending) * rank // 100] for rank in (50, 95, 99)},
+        "latency": percentiles(ascending),
         "latency_sample": len(ascending),
         "latency_chart": charts.columns("Sessions by time to answer", bands, width=420, height=190),
     }

@@ -1,6 +1,6 @@
 """What the operators' API answers, refusals apart."""
 
-from datetime import datetime
+from datetime import date, datetime
 from typing import Literal
 from uuid import UUID
 
@@ -9,6 +9,7 @@ from pydantic import ConfigDict, Field
 from counselling.contract.handovers import HandoverState
 from counselling.contract.replies import Ok, Reply
 from counselling.contract.vocabulary import Cause, Outcome
+from counselling.contract.worth import Worth
 
 
 class Paged(Ok):
@@ -98,3 +99,24 @@ class OnePlaybook(Ok):
 
 class PlaybookList(Paged):
     playbooks: list[PlaybookDetails]
+
+
+class UnmatchedFailure(Reply):
+    failure_line: str | None = Field(description="Masked as for reviewers. Null if only stateless keys met it.")
+    sessions: int
+    session_id: UUID = Field(description="The latest of them.")
+
+
+class Figures(Ok):
+    since: date
+    sessions: int
+    sessions_per_day: dict[date, int]
+    outcomes: dict[str, int] = Field(description="Sessions by outcome, `unreported` among them.")
+    states: dict[str, int]
+    causes: dict[str, int]
+    worth: Worth
+    unmatched_failures: list[UnmatchedFailure] = Field(description="The commonest that no playbook knows.")
+    latency_ms: dict[str, int] | None = Field(description="`p50`, `p95` and `p99`.")
+    latency_sample: int = Field(description="How many of the latest sessions those are of.")
+    model_use: dict[str, int] = Field(description="`answers`, `input_tokens` and `output_tokens`.")
+    fallbacks: dict[str, int] = Field(description="Sessions by the reason why the model's advice was not used.")

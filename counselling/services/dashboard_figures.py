@@ -130,6 +130,10 @@ class Period:
         return [(anonymised.describe(found[each]), counts[each]) for each in islice(still_open, MOST_FAILURES)]
 
 
+def percentiles(ascending: list[int]) -> dict[str, int]:
+    return {f"p{rank}": ascending[len(ascending) * rank // 100] for rank in (50, 95, 99)}
+
+
 def _best_first(outcomes: dict[str, Counter[str]]) -> list[Record]:
     """One success in one report should not outrank ninety in a hundred, hence the prior."""
     records = (

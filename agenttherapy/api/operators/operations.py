@@ -76,4 +76,11 @@ OPERATOR_OPERATIONS = (
         requests.PlaybookDocument,
     ),
     _on_one("operator_delete_playbook", f"DELETE {_PLAYBOOK}", "Delete a house playbook", (Ok,)),
+    _listing(
+        "operator_read_figures",
+        "GET /v1/operator/figures",
+        "Read the dashboard's figures; a Reviewer's token may too",
+        (replies.Figures,),
+        query=requests.FiguresQuery,
+    ),
 )

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from agenttherapy.api.operators import handovers, keys, playbooks
+from agenttherapy.api.operators import figures, handovers, keys, playbooks
 
 urlpatterns = [
     path("v1/operator/handovers", handovers.Handovers.as_view(), name="operator_handovers"),
@@ -11,4 +11,5 @@ urlpatterns = [
     path("v1/operator/keys/<str:key_id>", keys.Key.as_view(), name="operator_key"),
     path("v1/operator/playbooks", playbooks.Playbooks.as_view(), name="operator_playbooks"),
     path("v1/operator/playbooks/<str:playbook_id>", playbooks.Playbook.as_view(), name="operator_playbook"),
+    path("v1/operator/figures", figures.Dashboard.as_view(), name="operator_figures"),
 ]

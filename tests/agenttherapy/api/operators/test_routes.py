@@ -1,6 +1,7 @@
 import pytest
 
 from accounts.models import AuditEntry
+from accounts.services import tokens
 from counselling.models import HousePlaybook
 from tests.support.api import ask
 from tests.support.handovers import ANSWER, hand_over
@@ -126,3 +127,18 @@ def test_a_playbook_applies_at_once_and_what_was_read_can_be_sent_back(api, key,
 def test_a_playbook_is_checked_as_in_the_portal(call, wrong):
     [field] = fields_of(call("POST", "playbooks", SIGNER | wrong))
     assert (field.partition(".")[0], HousePlaybook.objects.count()) == (*wrong, 0)
+
+
+def test_a_reviewers_token_gets_the_dashboards_figures_masked_alike(api, call, reviewer):
+    assert [call("GET", "figures").body[name] for name in ("sessions", "latency_ms")] == [0, None]
+    key = api.key(agent_name="quokka")
+    unknown = failing("quokka's frobnicator wedged in /home/ada/src")
+    first, _ = (api.counsel(key, ask(attempts=unknown)).body["session_id"] for _ in range(2))
+    api.report(key, first, "resolved")
+    figures = api.send("GET", "/v1/operator/figures?days=7", key=tokens.issue(reviewer.user)).body
+    shown = reviewer.get("/portal/?days=7").context
+    assert (figures["outcomes"], len(figures["sessions_per_day"])) == ({"resolved": 1, "unreported": 1}, 7)
+    assert (figures["worth"], figures["latency_ms"]) == (shown["worth"].model_dump(mode="json"), shown["latency"])
+    [failure] = figures["unmatched_failures"]
+    assert (failure["failure_line"], failure["sessions"]) == (shown["unmatched"][0][0]["failure_line"], 2)
+    assert [word for word in ("frobnicator", "quokka", "/ada/") if word in str(figures)] == ["frobnicator"]

@@ -32,7 +32,7 @@ def test_a_token_is_no_key_and_a_sign_in_is_no_token(api, token, operator):
 def test_a_token_has_the_role_that_its_account_has_now(api, reviewer, operator):
     token = tokens.issue(reviewer.user)
     opened = {name for name, verdict in verdicts(api, token).items() if verdict != (403, "forbidden")}
-    assert opened == set()
+    assert opened == {"operator_read_figures"}
     reviewer.user.groups.set(operator.user.groups.all())
     assert api.send("GET", "/v1/operator/keys", key=token).code == 200
     reviewer.user.groups.clear()
