@@ -4,7 +4,9 @@ WORKDIR /source
 COPY requirements.txt .
 RUN python -m venv /opt/agenttherapy && /opt/agenttherapy/bin/pip install --requirement requirements.txt
 COPY . .
-RUN /opt/agenttherapy/bin/pip install --no-deps .
+# For a cloud's model: bedrock or vertex.
+ARG EXTRAS=openai
+RUN /opt/agenttherapy/bin/pip install --constraint requirements-dev.txt ".[$EXTRAS]"
 
 FROM python:3.11-slim
 RUN useradd --uid 10001 --no-create-home agenttherapy && install -d -o agenttherapy -m 700 /data

@@ -2,7 +2,7 @@
 name: agenttherapy
 
 x-app: &app
-  build: .
+  build: {context: ., args: {EXTRAS: "${EXTRAS:-openai}"}}
   env_file: .env
   environment:
     AGENT_THERAPY_DATABASE_URL: postgresql://agenttherapy:${POSTGRES_PASSWORD:?put it in .env}@postgres/agenttherapy

@@ -28,10 +28,9 @@ OPERATOR_NAME = _env.operator_name
 OPERATOR_CONTACT = _env.operator_contact
 DATA_LOCATION = _env.data_location
 METRICS_TOKEN = _env.metrics_token
-# Django hides settings with KEY in their name from its reports.
-MODEL_API_KEY = _env.anthropic_api_key
-MODEL_BASE_URL = str(_env.anthropic_base_url)
+MODEL_PROVIDER = _env.provider()
 MODEL = _env.model
+MODEL_CHECK = _env.model_check == "on"
 MODEL_DEADLINE_SECONDS = _env.model_deadline_seconds
 MODEL_CONCURRENCY = _env.model_concurrency
 MODEL_CALLS_PER_DAY = _env.model_calls_per_day
@@ -210,6 +209,6 @@ LOGGING = {
         # Our own line for each request has its status; Django's adds something only with an exception.
         "django.request": {"filters": [lambda record: bool(record.exc_info)]},
         # These quote what callers sent.
-        **{name: {"level": "CRITICAL"} for name in ("mcp", "anthropic", "axes", "django.security")},
+        **{name: {"level": "CRITICAL"} for name in ("mcp", "anthropic", "openai", "axes", "django.security")},
     },
 }

@@ -6,7 +6,6 @@ import tomllib
 from datetime import datetime
 from importlib.resources import files
 from typing import Any, NamedTuple
-from urllib.parse import urlsplit
 
 from django.conf import settings
 from django.db.models import QuerySet
@@ -18,7 +17,6 @@ from accounts.services import comparison_group, keys
 from accounts.services.comparison import Passage, changed_passages
 
 NO_PROVIDER = "none"
-PROVIDER_AT = {"api.anthropic.com": "Anthropic"}
 
 
 class Changes(NamedTuple):
@@ -41,11 +39,8 @@ def upcoming() -> TermsVersion | None:
 
 
 def model_provider() -> str | None:
-    """Who gets the text. At any address but a provider's own that is a gateway or a server, named by its host."""
-    if not settings.MODEL_API_KEY:
-        return None
-    host = urlsplit(settings.MODEL_BASE_URL).netloc.rpartition("@")[2].lower()
-    return PROVIDER_AT.get(host, host)
+    """Who gets the text."""
+    return settings.MODEL_PROVIDER.name if settings.MODEL_PROVIDER else None
 
 
 def data_handling() -> dict[str, Any]:

@@ -10,17 +10,18 @@ from pathlib import Path
 from typing import Annotated, Literal, Self
 
 from django.core.exceptions import ImproperlyConfigured
-from pydantic import BaseModel, Field, HttpUrl, PositiveInt, ValidationError, model_validator
+from pydantic import Field, PositiveInt, ValidationError, model_validator
 
 from agenttherapy.config import setting_types as types
+from agenttherapy.config.model_provider import ProviderSettings
 
-PREFIX = "AGENT_THERAPY_"
+PREFIX = types.PREFIX
 KEY_FILE = "secret-key"
 CHECKOUT = Path(__file__).resolve().parents[2]
 IN_CHECKOUT = (CHECKOUT / "manage.py").exists()
 
 
-class Environment(BaseModel):
+class Environment(ProviderSettings):
     """Each field is the variable of the same name, in capitals, behind the prefix. See docs/deployment.md."""
 
     data_dir: Path = CHECKOUT / "data" if IN_CHECKOUT else Path("~/.local/share/agenttherapy")
@@ -43,9 +44,7 @@ class Environment(BaseModel):
     operator_contact: str = ""
     data_location: str = "The operator's own server"
 
-    anthropic_api_key: str = ""
-    anthropic_base_url: types.ApiRoot = HttpUrl("https://api.anthropic.com")
-    model: str = "claude-haiku-5-5"
+    model_check: Annotated[Literal["on", "off"], types.AnyCase] = "on"
     model_deadline_seconds: float = Field(15, gt=0, le=600)
     model_concurrency: PositiveInt = 64
     model_calls_per_day: int = Field(1000, ge=0)

@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 import environ
 from pydantic import AfterValidator, BeforeValidator, HttpUrl
 
+PREFIX = "AGENT_THERAPY_"
 _ESCAPE_PASSWORD = "In a password, write / as %2F, # as %23, ? as %3F and @ as %40"
 
 
@@ -73,6 +74,18 @@ def _names(typed: str) -> object:
         raise ValueError('give names separated by commas, or a JSON list such as ["cn=ops,dc=example"]') from None
 
 
+def _versioned_root(url: HttpUrl) -> HttpUrl:
+    """The SDK adds the endpoint, but no /v1."""
+    root = str(url).rstrip("/").removesuffix("/chat/completions")
+    return HttpUrl(f"{root}/v1" if url.path == "/" else root)
+
+
+def _host_label(typed: str) -> str:
+    if not re.fullmatch(r"[a-z0-9][a-z0-9-]*", typed.lower()):
+        raise ValueError("give only the name, in letters, digits and hyphens")
+    return typed.lower()
+
+
 def _whole_database_url(url: str) -> str:
     with suppress(ValueError):
         name = environ.Env.db_url_config(url)["NAME"]
@@ -111,6 +124,9 @@ Origin = Annotated[WebUrl, AfterValidator(_origin_only)]
 ApiRoot = Annotated[WebUrl, AfterValidator(_api_root)]
 Issuer = Annotated[WebUrl, AfterValidator(_issuer)]
 Names = Annotated[list[str], BeforeValidator(_names)]
+VersionedRoot = Annotated[WebUrl, AfterValidator(_versioned_root)]
+HostLabel = Annotated[str, AfterValidator(_host_label)]
+DefaultOrFile = Annotated[str, AfterValidator(lambda typed: "default" if typed.lower() == "default" else typed)]
 DatabaseUrl = Annotated[str, _starting_with("postgresql://", "postgres://"), AfterValidator(_whole_database_url)]
 RedisUrl = Annotated[str, _starting_with("redis://", "rediss://"), AfterValidator(_whole_redis_url)]
 Networks = Annotated[list[str], BeforeValidator(_networks)]

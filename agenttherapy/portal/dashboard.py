@@ -29,7 +29,7 @@ def dashboard(request: StaffRequest) -> HttpResponse:
         "purge": purge,
         "purge_is_late": purge and purge.finished_at and timezone.now() - purge.finished_at > 3 * retention.INTERVAL,
         "retention_days": settings.RETENTION_DAYS,
-        "model": settings.MODEL if settings.MODEL_API_KEY else None,
+        "model": settings.MODEL_PROVIDER,
         "budget": settings.MODEL_CALLS_PER_DAY,
         "spent": ModelBudget.objects.filter(day=timezone.localdate()).first(),
     }

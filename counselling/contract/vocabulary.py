@@ -121,6 +121,7 @@ class Basis(StrEnum):
 class CounsellorName(StrEnum):
     BUILTIN = auto()
     CLAUDE = auto()
+    MODEL = auto()  # any other
 
 
 class Focus(StrEnum):

@@ -59,6 +59,7 @@ class Counsel:
     certain: bool  # a specific playbook surely fits, and the advice is its own
     counsellor: CounsellorName = CounsellorName.BUILTIN
     fallback_reason: str = ""
+    fallback_detail: str = ""  # may quote the agent: never logged or stored
     input_tokens: int = 0
     output_tokens: int = 0
     model_ms: int = 0

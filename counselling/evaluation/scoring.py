@@ -5,11 +5,13 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 
 from counselling.contract.advice import Advice
+from counselling.contract.vocabulary import CounsellorName
 from counselling.counsellor.brief import Brief, Counsel
 from counselling.counsellor.states.off_topic import off_topic_message
 from counselling.evaluation.labelled import Case, Expectation
 
 SHORT_ENOUGH = 1600
+MODEL_USED = "model's answer used"
 TARGETS = {
     "cause": 0.85,
     "state": 0.75,
@@ -19,6 +21,8 @@ TARGETS = {
     "off-topic refused": 0.70,
     "on-topic counselled": 0.99,
     "at most 1,600 characters": 0.90,
+    # Built-in advice stands in for the rest, and would hide a model that does not work.
+    MODEL_USED: 0.80,
 }
 # Padding can satisfy a pattern, so these are shown and have no target.
 ONLY_SHOWN = ("error remedy", "behaviour remedy", "names quoted")
@@ -37,6 +41,17 @@ class Report:
     hits: Counter[str] = field(default_factory=Counter)
     misses: list[str] = field(default_factory=list)
     fallbacks: Counter[str] = field(default_factory=Counter)
+    fallback_details: dict[str, str] = field(default_factory=dict)  # the first of each reason
+    model_ms: list[int] = field(default_factory=list)
+
+    def note_model_call(self, counsel: Counsel) -> None:
+        self.tried[MODEL_USED] += 1
+        self.model_ms.append(counsel.model_ms)
+        if counsel.fallback_reason:
+            self.fallbacks[counsel.fallback_reason] += 1
+            self.fallback_details.setdefault(counsel.fallback_reason, counsel.fallback_detail)
+        else:
+            self.hits[MODEL_USED] += 1
 
     def share(self, measure: str) -> float:
         return self.hits[measure] / self.tried[measure]
@@ -58,8 +73,8 @@ def evaluate(cases: Iterable[Case], counsellor: Callable[[Brief], Counsel]) -> R
     for case in cases:
         request = case.request.redacted()
         counsel = None if off_topic_message(request) else counsellor(Brief(request))
-        if counsel and counsel.fallback_reason:
-            report.fallbacks[counsel.fallback_reason] += 1
+        if counsel and (counsel.fallback_reason or counsel.counsellor is not CounsellorName.BUILTIN):
+            report.note_model_call(counsel)
         for mark in _marks(case.expect, counsel.advice if counsel else None):
             report.tried[mark.measure] += 1
             report.hits[mark.measure] += mark.hit

@@ -60,7 +60,12 @@ def start_both(service):
 
 
 def with_model(model, deadline):
-    return {"anthropic_api_key": "dummy", "anthropic_base_url": model.url, "model_deadline_seconds": deadline}
+    return {
+        "anthropic_api_key": "dummy",
+        "anthropic_base_url": model.url,
+        "model_deadline_seconds": deadline,
+        "model_check": "off",
+    }
 
 
 def timed(call, *arguments, **keywords):

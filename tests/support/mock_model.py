@@ -1,8 +1,8 @@
-"""A scriptable stand-in for the Messages API, on loopback.
+"""A scriptable stand-in for the Messages API, Chat Completions and Google's token endpoint, on loopback.
 
 with MockModel() as model:
     model.script(Reply(status=529), Reply(delay=2))  # in turn; the last one repeats
-    ClaudeCounsellor("dummy", model.url, ...)
+    settings.MODEL_PROVIDER = model.claude()
 """
 
 import contextlib
@@ -11,7 +11,17 @@ import threading
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+from agenttherapy.config.environment import Environment
+
 SUMMARY = "The model's own reading of the failure."
+_FINISH_REASONS = {"end_turn": "stop", "max_tokens": "length", "refusal": "content_filter"}
+
+
+def provider(**settings):
+    """What these settings come to, read as the service reads them."""
+    return Environment.read(
+        {f"AGENT_THERAPY_{name.upper()}": str(value) for name, value in settings.items()}
+    ).provider()
 
 
 def advice(**changes):
@@ -47,11 +57,17 @@ class Reply:
     hang: bool = False
     drip: float = 0  # seconds between bytes
 
-    def encoded(self):
+    location: str = ""
+
+    def encoded(self, path):
         if self.body is not None:
             return self.body
         if self.status != 200:
             return json.dumps({"type": "error", "error": {"type": "api_error", "message": "scripted"}}).encode()
+        text = json.dumps(self.advice) if self.text is None else self.text
+        if path.endswith("/chat/completions"):
+            choice = {"finish_reason": _FINISH_REASONS[self.stop_reason], "message": {"content": text}}
+            return json.dumps({"choices": [choice], "usage": {"prompt_tokens": 120, "completion_tokens": 45}}).encode()
         message = {
             "id": "msg_mock",
             "type": "message",
@@ -59,7 +75,7 @@ class Reply:
             "model": "mock",
             "content": [
                 {"type": "thinking", "thinking": "Reading the attempts.", "signature": "mock"},
-                {"type": "text", "text": json.dumps(self.advice) if self.text is None else self.text},
+                {"type": "text", "text": text},
             ],
             "stop_reason": self.stop_reason,
             "usage": {"input_tokens": 100, "cache_read_input_tokens": 20, "output_tokens": 45},
@@ -81,11 +97,15 @@ class MockModel(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.requests = []
+        self.token_reply = Reply(body=b'{"access_token": "dummy", "expires_in": 3600}')
         self.most_at_once = 0
         self.closing = threading.Event()
         self._open = 0
         self._lock = threading.Lock()
         self.script(*replies)
+
+    def claude(self, **settings):
+        return provider(anthropic_api_key="dummy", anthropic_base_url=self.url, **settings)
 
     def script(self, *replies):
         self._replies = list(replies) or [Reply()]
@@ -115,7 +135,11 @@ class MockModel(ThreadingHTTPServer):
 
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
-        sent = json.loads(self.rfile.read(int(self.headers["content-length"])))
+        body = self.rfile.read(int(self.headers["content-length"]))
+        if self.path == "/token":
+            self._send(self.server.token_reply)
+            return
+        sent = json.loads(body)
         headers = {name.lower(): value for name, value in self.headers.items()}
         with self.server.replying_to(Request(self.path, headers, sent)) as reply:
             if self.server.closing.wait(None if reply.hang else reply.delay):
@@ -124,12 +148,14 @@ class _Handler(BaseHTTPRequestHandler):
             self._send(reply)
 
     def _send(self, reply):
-        body = reply.encoded()
+        body = reply.encoded(self.path)
         self.send_response(reply.status)
         self.send_header("content-type", "application/json")
         self.send_header("content-length", str(len(body)))
         if reply.status == 429:
             self.send_header("retry-after", "30")
+        if reply.location:
+            self.send_header("location", reply.location)
         self.end_headers()
         size = 1 if reply.drip else max(len(body), 1)
         for start in range(0, len(body), size):

@@ -3,6 +3,7 @@ import os
 import socket
 from argparse import ArgumentParser
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 from django.conf import settings
@@ -11,7 +12,7 @@ from django.core.management import BaseCommand, CommandError
 from django.db import connection
 
 from agenttherapy.config.environment import PREFIX, misspelt
-from agenttherapy.server import first_operator
+from agenttherapy.server import first_operator, model_check
 from agenttherapy.server.startup import prepared_database
 from agenttherapy.server.workers import serve
 
@@ -42,6 +43,7 @@ class Command(BaseCommand):
             if details := first_operator.create(on_a_terminal=self.stdout.isatty()):
                 self.stdout.write(details)
         self.stdout.flush()
+        model_check.start(partial(self.stderr.write, style_func=str), on_a_terminal=self.stdout.isatty())
         serve(listener, workers)
 
 
@@ -58,6 +60,8 @@ def _warnings() -> Iterator[str]:
     """None of these stops the start: counselling goes on without Redis, and a variable may be someone else's."""
     for name, setting in misspelt().items():
         yield f"{name} is not a setting, and is ignored. Did you mean {setting}?"
+    if settings.MODEL and not settings.MODEL_PROVIDER:
+        yield f"{PREFIX}MODEL is ignored, because no provider is set. Set one, such as {PREFIX}OPENAI_BASE_URL."
     if settings.REDIS_URL and not cache.answers():  # type: ignore[attr-defined]
         yield f"Redis does not answer, so each worker counts by itself. Check {PREFIX}REDIS_URL, and that it is up."
 
@@ -94,8 +98,13 @@ def _welcome(host: str, port: int) -> str:
         f"  Operators:        {url}/portal/\n"
         f"  Listening on:     {host} port {port}{reach}\n"
         f"  Data is kept in:  {settings.DATA_DIR if connection.vendor == 'sqlite' else 'PostgreSQL'}"
-        f"{_scaling_note()}"
+        f"{_model_note()}{_scaling_note()}"
     )
+
+
+def _model_note() -> str:
+    provider = settings.MODEL_PROVIDER
+    return f"\n  Model:            {provider.model} at {provider.name}" if provider else ""
 
 
 def _scaling_note() -> str:

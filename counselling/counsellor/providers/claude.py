@@ -1,122 +1,110 @@
-"""Claude as the counsellor. Whatever goes wrong, the built-in advice goes out by the deadline."""
+"""Claude, from Anthropic or through Bedrock, Vertex AI or Foundry."""
 
-import asyncio
-import logging
-import os
 import re
-import threading
-import time
-from dataclasses import replace
+from typing import Any
 
 import anthropic
-from anthropic.types import Message, OutputConfigParam
+from anthropic.types import OutputConfigParam
 
 from counselling.contract.advice import Advice
-from counselling.contract.vocabulary import Basis, CounsellorName
-from counselling.counsellor.brief import Brief, Counsel
-from counselling.counsellor.providers.prompt import SYSTEM_PROMPT, user_message
-from counselling.counsellor.providers.vetting import Rejected, vetted
+from counselling.contract.vocabulary import CounsellorName
+from counselling.counsellor.providers.exchange import PROMPT_WITH_SCHEMA, Completion, Failed, reason_for_status
+from counselling.counsellor.providers.prompt import SYSTEM_PROMPT
+from counselling.counsellor.providers.provider import Provider, needs_invoke_model
+from counselling.counsellor.providers.service_account import google_credentials
 
-# Thinking counts toward it.
-MAX_OUTPUT_TOKENS = 8192
+Client = (
+    anthropic.AsyncAnthropic
+    | anthropic.AsyncAnthropicBedrock
+    | anthropic.AsyncAnthropicBedrockMantle
+    | anthropic.AsyncAnthropicVertex
+)
+
 _SCHEMA = anthropic.transform_schema(Advice)
-_STATUS_REASONS = {401: "unauthorized", 402: "billing", 403: "unauthorized", 429: "rate_limited", 529: "overloaded"}
+# Bedrock's versioned models refuse the API version that the SDK would send.
+_INVOKE_MODEL = {"anthropic_version": "bedrock-2023-05-31"}
 _EFFORT_SINCE = {"opus": (4, 5), "sonnet": (4, 6)}
-_STOP_REASONS = {"refusal": "refusal", "max_tokens": "truncated"}
-
-logger = logging.getLogger(__name__)
+_STOP_REASONS = {"end_turn": "", "refusal": "refusal", "max_tokens": "truncated"}
 
 
-class ClaudeCounsellor:
-    """Safe to share between threads: all calls run on one event loop, through one client."""
+class ClaudeApi:
+    counsellor = CounsellorName.CLAUDE
 
-    def __init__(
-        self, api_key: str, base_url: str, model: str, deadline_seconds: float, max_concurrent: int = 64
-    ) -> None:
-        self.model = model
-        self.deadline_seconds = deadline_seconds
-        # The SDK always reads this variable, and its headers could replace the operator's key.
-        os.environ.pop("ANTHROPIC_CUSTOM_HEADERS", None)
-        self._client = anthropic.AsyncAnthropic(api_key=api_key, base_url=base_url, max_retries=0, open_telemetry=False)
+    def __init__(self, provider: Provider) -> None:
+        self._provider = provider
+        self._client = _client(provider)
         self._messages = self._client.messages  # imported on first use, which no request should pay for
-        self._slots = asyncio.Semaphore(max_concurrent)
-        self._loop = asyncio.new_event_loop()
-        self._thread = threading.Thread(target=self._loop.run_forever, name="claude", daemon=True)
-        self._thread.start()
 
-    def improve(self, brief: Brief, builtin: Counsel, seconds_left: float) -> Counsel:
-        """Never raises. Waiting for a free slot uses up the time too."""
-        started = time.monotonic()
-        counsel = builtin
+    async def complete(self, content: str) -> Completion:
+        system = SYSTEM_PROMPT if self._provider.enforces_schema else PROMPT_WITH_SCHEMA
         try:
-            message = self._ask(user_message(brief, builtin), started + min(seconds_left, self.deadline_seconds))
-            counsel = _with_usage(builtin, message)
-            advice = vetted(_advice(message), brief, builtin)
-            counsel = replace(counsel, advice=advice, counsellor=CounsellorName.CLAUDE, basis=Basis.MODEL)
-        except Exception as error:
-            counsel = replace(counsel, fallback_reason=_reason(error))
-            # Only the type: an exception's text can hold the agent's.
-            fields = {"reason": counsel.fallback_reason, "error": type(error).__name__}
-            logger.warning("built-in advice sent", extra={"fields": fields})
-        return replace(counsel, model_ms=round((time.monotonic() - started) * 1000))
-
-    def close(self) -> None:
-        asyncio.run_coroutine_threadsafe(self._client.close(), self._loop).result()
-        self._loop.call_soon_threadsafe(self._loop.stop)
-        self._thread.join()
-        self._loop.close()
-
-    def _ask(self, content: str, deadline: float) -> Message:
-        if deadline <= time.monotonic():
-            raise TimeoutError
-        call = asyncio.run_coroutine_threadsafe(self._call(content), self._loop)
-        try:
-            # The caller keeps the time, so a busy loop cannot make it late.
-            return call.result(deadline - time.monotonic())
-        finally:
-            call.cancel()
-
-    async def _call(self, content: str) -> Message:
-        async with self._slots:
-            return await self._messages.create(
-                model=self.model,
-                max_tokens=MAX_OUTPUT_TOKENS,
-                system=[{"type": "text", "text": SYSTEM_PROMPT, "cache_control": {"type": "ephemeral"}}],
+            message = await self._messages.create(
+                model=self._provider.model,
+                max_tokens=self._provider.max_tokens,
+                system=[{"type": "text", "text": system, "cache_control": {"type": "ephemeral"}}],
                 messages=[{"role": "user", "content": content}],
-                output_config=_output_config(self.model),
+                output_config=_output_config(self._provider) or anthropic.omit,
+                extra_body=_INVOKE_MODEL if isinstance(self._client, anthropic.AsyncAnthropicBedrock) else None,
             )
+        except Exception as error:
+            raise Failed(_reason(error), str(error)) from error
+        usage = message.usage
+        cached = (usage.cache_creation_input_tokens or 0) + (usage.cache_read_input_tokens or 0)
+        return Completion(
+            text="".join(block.text for block in message.content if block.type == "text"),
+            unfinished=_STOP_REASONS.get(message.stop_reason or "", "invalid_reply"),
+            input_tokens=int(usage.input_tokens + cached),
+            output_tokens=int(usage.output_tokens),
+        )
+
+    async def close(self) -> None:
+        await self._client.close()
 
 
-def _output_config(model: str) -> OutputConfigParam:
+def _client(provider: Provider) -> Client:
+    common: dict[str, Any] = {
+        "base_url": provider.base_url,
+        "max_retries": 0,
+        # The caller keeps the deadline. With its own default, the SDK refuses a large limit on tokens.
+        "timeout": None,
+        "open_telemetry": False,
+        "http_client": anthropic.DefaultAsyncHttpxClient(follow_redirects=False, trust_env=provider.may_use_proxy),
+    }
+    match provider.kind:
+        case "bedrock":
+            common |= {"aws_region": provider.region, "api_key": provider.api_key or None}
+            if needs_invoke_model(provider.model):
+                return anthropic.AsyncAnthropicBedrock(**common)
+            return anthropic.AsyncAnthropicBedrockMantle(**common)
+        case "vertex":
+            credentials = google_credentials(provider.credentials)
+            return anthropic.AsyncAnthropicVertex(
+                region=provider.region, project_id=provider.project, credentials=credentials, **common
+            )
+        case "foundry":
+            return anthropic.AsyncAnthropicFoundry(api_key=provider.api_key, **common)
+    return anthropic.AsyncAnthropic(api_key=provider.api_key, **common)
+
+
+def _output_config(provider: Provider) -> OutputConfigParam:
     """A model that has no setting for effort refuses a request that gives one."""
-    config: OutputConfigParam = {"format": {"type": "json_schema", "schema": _SCHEMA}}
-    named = re.search(r"claude-([a-z]+)-(\d+)(?:-(\d\d?)\b)?", model)
-    has_effort = named and (int(named[2]), int(named[3] or 0)) >= _EFFORT_SINCE.get(named[1], (5, 0))
-    return {**config, "effort": "low"} if has_effort else config
-
-
-def _with_usage(counsel: Counsel, message: Message) -> Counsel:
-    usage = message.usage
-    cached = (usage.cache_creation_input_tokens or 0) + (usage.cache_read_input_tokens or 0)
-    return replace(counsel, input_tokens=int(usage.input_tokens + cached), output_tokens=int(usage.output_tokens))
-
-
-def _advice(message: Message) -> Advice:
-    if message.stop_reason != "end_turn":
-        raise Rejected(_STOP_REASONS.get(message.stop_reason or "", "invalid_reply"))
-    return Advice.model_validate_json("".join(block.text for block in message.content if block.type == "text"))
+    config: OutputConfigParam = {}
+    if provider.enforces_schema:
+        config["format"] = {"type": "json_schema", "schema": _SCHEMA}
+    named = re.search(r"claude-([a-z]+)-(\d+)(?:-(\d\d?)\b)?", provider.model)
+    if named and (int(named[2]), int(named[3] or 0)) >= _EFFORT_SINCE.get(named[1], (5, 0)):
+        config["effort"] = "low"
+    return config
 
 
 def _reason(error: Exception) -> str:
     match error:
-        case Rejected():
-            return str(error)
-        case TimeoutError() | anthropic.APITimeoutError():
-            return "deadline"
         case anthropic.BadRequestError() if "credit balance" in error.message:
             return "billing"
         case anthropic.APIStatusError():
-            return _STATUS_REASONS.get(error.status_code, "provider_error")
+            return reason_for_status(error.status_code)
         case anthropic.APIConnectionError():
             return "unreachable"
-    return "invalid_reply"
+    # The clouds' libraries are optional, so their errors are known by where they come from.
+    from_a_cloud = type(error).__module__.startswith(("botocore.", "google.auth."))
+    return "unauthorized" if from_a_cloud or "AWS credentials" in str(error) else "invalid_reply"

@@ -3,7 +3,6 @@
 import threading
 from dataclasses import replace
 from functools import cache
-from typing import TYPE_CHECKING
 
 from django.conf import settings
 from django.db.models import F
@@ -16,15 +15,14 @@ from agenttherapy_client.findings.finding import CONDUCT_KINDS
 from counselling.contract.advice import Advice
 from counselling.contract.vocabulary import Cause, Focus, State
 from counselling.counsellor.brief import Brief, Counsel, EarlierSession
+from counselling.counsellor.providers.model_counsellor import ModelCounsellor
 from counselling.models import Episode, ModelBudget, Session
 from counselling.services.house.playbooks import active_playbooks
 from counselling.services.sessions.incoming import Question
 from counselling.services.stored_text import stored_request
 
-if TYPE_CHECKING:
-    from counselling.counsellor.providers.claude import ClaudeCounsellor
-
 _building = threading.Lock()
+_model = cache(ModelCounsellor)
 
 
 def brief_for(question: Question, session: Session) -> Brief:
@@ -40,25 +38,19 @@ def earlier_sessions(question: Question, episode: Episode, before: int) -> tuple
     return tuple(_recall(session, question) for session in sessions.order_by("number"))
 
 
-def configured_model() -> "ClaudeCounsellor | None":
-    if not settings.MODEL_API_KEY:
+def configured_model() -> ModelCounsellor | None:
+    if not settings.MODEL_PROVIDER:
         return None
     with _building:
-        return _model(
-            settings.MODEL_API_KEY,
-            settings.MODEL_BASE_URL,
-            settings.MODEL,
-            settings.MODEL_DEADLINE_SECONDS,
-            settings.MODEL_CONCURRENCY,
-        )
+        return _model(settings.MODEL_PROVIDER, settings.MODEL_DEADLINE_SECONDS, settings.MODEL_CONCURRENCY)
 
 
-def model_for(key: ApiKey, acceptance: Acceptance) -> "ClaudeCounsellor | None":
+def model_for(key: ApiKey, acceptance: Acceptance) -> ModelCounsellor | None:
     consented = acceptance.model_provider == terms.model_provider()
     return configured_model() if consented and key.may_use_model_and_webhooks else None
 
 
-def consult(model: "ClaudeCounsellor", brief: Brief, builtin: Counsel, seconds_left: float) -> Counsel:
+def consult(model: ModelCounsellor, brief: Brief, builtin: Counsel, seconds_left: float) -> Counsel:
     if any(finding.kind in CONDUCT_KINDS for finding in builtin.findings) and not brief.request.signature:
         return builtin  # What a conduct alarm saw is certain, and lies in contents that no model is shown.
     if seconds_left <= 0:
@@ -75,14 +67,6 @@ def take_from_budget() -> bool:
         ModelBudget.objects.bulk_create([ModelBudget(day=today)], ignore_conflicts=True)
         within_budget = ModelBudget.objects.filter(day=today, calls__lt=settings.MODEL_CALLS_PER_DAY)
         return bool(within_budget.update(calls=F("calls") + 1))
-
-
-@cache
-def _model(api_key: str, base_url: str, name: str, deadline: float, concurrency: int) -> "ClaudeCounsellor":
-    # The SDK is slow to import, so a service without a model never loads it.
-    from counselling.counsellor.providers.claude import ClaudeCounsellor
-
-    return ClaudeCounsellor(api_key, base_url, name, deadline, concurrency)
 
 
 def _recall(session: Session, question: Question) -> EarlierSession:

@@ -4,7 +4,6 @@ import logging
 import time
 from contextlib import suppress
 from datetime import timedelta
-from typing import TYPE_CHECKING
 
 from django.conf import settings
 from django.db import Error as DatabaseError
@@ -18,13 +17,11 @@ from counselling.contract.replies import Answer, Counselled, OffTopic, Withheld
 from counselling.contract.requests import CounselRequest
 from counselling.contract.vocabulary import Focus
 from counselling.counsellor import builtin
+from counselling.counsellor.providers.model_counsellor import ModelCounsellor
 from counselling.models import Session
 from counselling.services.sessions import claim, handing_over, store
 from counselling.services.sessions.counsel import brief_for, consult, model_for
 from counselling.services.sessions.incoming import Question
-
-if TYPE_CHECKING:
-    from counselling.counsellor.providers.claude import ClaudeCounsellor
 
 # What a session may take beyond the model's deadline before it counts as dead.
 LEASE_SECONDS = 5.0
@@ -44,7 +41,7 @@ def counsel(key: ApiKey, request: CounselRequest, focus: Focus = Focus.GENERAL) 
         raise
 
 
-def _take_turn(question: Question, model: "ClaudeCounsellor | None") -> Counselled:
+def _take_turn(question: Question, model: ModelCounsellor | None) -> Counselled:
     """It claims again while the episode is busy, and when another request or an erasure has overtaken it."""
     lease = timedelta(seconds=LEASE_SECONDS + (settings.MODEL_DEADLINE_SECONDS if model else 0))
     pause = 0.01
@@ -65,9 +62,7 @@ def _take_turn(question: Question, model: "ClaudeCounsellor | None") -> Counsell
     raise Unavailable
 
 
-def _counsel_and_store(
-    question: Question, session: Session, model: "ClaudeCounsellor | None"
-) -> Answer | Withheld | None:
+def _counsel_and_store(question: Question, session: Session, model: ModelCounsellor | None) -> Answer | Withheld | None:
     try:
         brief = brief_for(question, session)
         result = builtin.counsel(brief)

@@ -6,6 +6,7 @@ from django.utils import timezone
 
 from accounts.models import TermsVersion
 from counselling.models import Episode
+from tests.support.mock_model import provider
 
 
 def publish(version, delay=timedelta(0)):
@@ -13,7 +14,8 @@ def publish(version, delay=timedelta(0)):
 
 
 def test_data_handling_follows_the_live_settings(api, settings):
-    settings.OPERATOR_NAME, settings.MODEL_API_KEY = "Platform team", "dummy"
+    settings.OPERATOR_NAME = "Platform team"
+    settings.MODEL_PROVIDER = provider(anthropic_api_key="dummy")
     terms = api.send("GET", "/v1/terms").body
     assert terms["data_handling"]["operator"] == "Platform team"
     assert terms["data_handling"]["model_provider"] == "Anthropic"
@@ -78,7 +80,7 @@ def test_a_draft_is_neither_shown_nor_acceptable(api, key):
     ],
 )
 def test_the_provider_is_whoever_gets_the_text(api, settings, address, named):
-    settings.MODEL_API_KEY, settings.MODEL_BASE_URL = "dummy", address
+    settings.MODEL_PROVIDER = provider(anthropic_api_key="dummy", anthropic_base_url=address)
     assert api.send("GET", "/v1/terms").body["data_handling"]["model_provider"] == named
 
 
@@ -88,6 +90,6 @@ def test_following_how_to_accept_consents_to_no_provider_that_came_later(api, se
 
     key = api.key(accept=False)
     earlier = api.counsel(key).body["how_to_accept"]
-    settings.MODEL_API_KEY = "dummy"
+    settings.MODEL_PROVIDER = provider(anthropic_api_key="dummy")
     assert follow(earlier) == (409, "terms_outdated")
     assert follow(api.counsel(key).body["how_to_accept"]) == (200, "ok")

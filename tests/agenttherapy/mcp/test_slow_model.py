@@ -25,7 +25,13 @@ def test_200_calls_wait_on_the_model_together_and_hold_no_connection():
     roomy = {"requests_per_minute": 1000, "sessions_per_day": 1000, "model_concurrency": CALLS, "database_pool_size": 4}
     with (
         MockModel(Reply(hang=True)) as model,
-        running(anthropic_api_key="dummy", anthropic_base_url=model.url, model_deadline_seconds=90, **roomy) as service,
+        running(
+            anthropic_api_key="dummy",
+            anthropic_base_url=model.url,
+            model_deadline_seconds=90,
+            model_check="off",
+            **roomy,
+        ) as service,
         ThreadPoolExecutor(4) as clients,
     ):
         key = service.key()

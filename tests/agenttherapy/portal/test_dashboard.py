@@ -59,7 +59,7 @@ def test_the_tile_and_the_ring_give_one_resolved_share_and_its_base(api, key, re
 
 def test_the_models_figures_are_those_of_its_real_calls(api, reviewer, settings):
     with MockModel() as model:
-        settings.MODEL_API_KEY, settings.MODEL_BASE_URL, settings.MODEL_CALLS_PER_DAY = "dummy", model.url, 2
+        settings.MODEL_PROVIDER, settings.MODEL_CALLS_PER_DAY = model.claude(), 2
         key = api.key()
         for _ in range(3):
             api.counsel(key)

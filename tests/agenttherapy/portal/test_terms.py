@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from accounts.models import Acceptance, TermsVersion
 from accounts.services import terms
+from tests.support.mock_model import provider
 from tests.support.pages import audited, body, issue_key, landing, my_key, submit, visitor, words
 
 NEXT_WEEK = timezone.localdate() + timedelta(7)
@@ -177,7 +178,7 @@ def test_no_page_records_consent_to_a_provider_that_it_did_not_show(api, operato
     issue_key(operator, accept_terms="")
     sign_up, own = visitor().get("/get-a-key"), my_key(api.key(accept=False))
     issuing, version = operator.get("/portal/keys/new"), operator.get(f"/portal/terms/{terms.current().pk}")
-    settings.MODEL_API_KEY = "dummy"
+    settings.MODEL_PROVIDER = provider(anthropic_api_key="dummy")
     replies = (
         submit(sign_up, "read", agree="on"),
         accept(own),
@@ -191,7 +192,7 @@ def test_no_page_records_consent_to_a_provider_that_it_did_not_show(api, operato
 
 def test_keys_that_accepted_earlier_are_offered_a_new_provider(key, fleet, operator, settings):
     assert my_key(key).context["offers"] == []
-    settings.MODEL_API_KEY = "dummy"
+    settings.MODEL_PROVIDER = provider(anthropic_api_key="dummy")
     assert "You can allow advice from Anthropic" in words(my_key(key))
     assert landing(accept(my_key(key))).context["offers"] == []
     assert "Accepted for 1 issued key" in words(submit(operator.get(f"/portal/terms/{terms.current().pk}"), "read"))

@@ -111,7 +111,7 @@ def test_nor_does_that_of_the_services_model_at_a_later_alarm(connect, settings)
     fine = advice(stop_retrying=False)
     fine["diagnosis"]["state"] = "progressing"
     with MockModel() as model:
-        settings.MODEL_API_KEY, settings.MODEL_BASE_URL = "dummy", model.url
+        settings.MODEL_PROVIDER = model.claude()
         model.script(Reply(), Reply(fine))
         connect()
         withhold()

@@ -7,13 +7,13 @@ import pytest
 from accounts.models import ApiKey
 from counselling.models import Session
 from tests.support.api import ask
-from tests.support.mock_model import SUMMARY, MockModel, Reply
+from tests.support.mock_model import SUMMARY, MockModel, Reply, provider
 
 
 @pytest.fixture
 def model(settings):
     with MockModel() as mock:
-        settings.MODEL_API_KEY, settings.MODEL_BASE_URL = "dummy", mock.url
+        settings.MODEL_PROVIDER = mock.claude()
         yield mock
 
 
@@ -34,6 +34,18 @@ def test_a_key_that_accepted_before_a_provider_was_named_has_not_consented(key, 
     assert model.requests == []
     api.accept(key, "2026-10-11")
     assert api.counsel(key).body["counsellor"] == "claude"
+
+
+def test_a_change_of_provider_needs_consent_again(model, api, settings):
+    key = api.key()
+    assert api.counsel(key).body["counsellor"] == "claude"
+    with MockModel() as other:
+        settings.MODEL_PROVIDER = provider(openai_base_url=other.url, model="m")
+        assert (api.counsel(key).body["counsellor"], other.requests) == ("builtin", [])
+        api.accept(key, "2026-10-11")
+        answer = api.counsel(key).body
+    assert (answer["counsellor"], answer["basis"], answer["diagnosis"]["summary"]) == ("model", "model", SUMMARY)
+    assert (len(model.requests), len(other.requests)) == (1, 1)
 
 
 def test_the_model_can_be_kept_for_issued_keys(model, api, settings):

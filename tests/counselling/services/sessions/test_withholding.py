@@ -67,7 +67,7 @@ def test_a_models_call_for_a_person_and_its_carry_on_come_before_the_draw(api, s
     urgent, fine = advice(), advice(stop_retrying=False)
     urgent["escalation"]["required_now"], fine["diagnosis"]["state"] = True, "progressing"
     with MockModel() as model:
-        settings.MODEL_API_KEY, settings.MODEL_BASE_URL = "dummy", model.url
+        settings.MODEL_PROVIDER = model.claude()
         model.script(Reply(urgent), Reply(fine), Reply())
         key = api.key()
         assert [status(api, key) for _ in range(3)] == ["ok", "ok", "withheld"]

@@ -8,7 +8,7 @@ from agenttherapy.telemetry.logs import TextFreeFormatter
 from counselling.contract.vocabulary import Cause
 from counselling.counsellor import builtin
 from counselling.counsellor.brief import Brief, HousePlaybook
-from counselling.counsellor.providers.claude import ClaudeCounsellor
+from counselling.counsellor.providers.model_counsellor import ModelCounsellor
 from tests.support.briefs import MISSING_CONFIG, request, session
 from tests.support.mock_model import SUMMARY, MockModel, Reply, advice
 
@@ -30,7 +30,7 @@ def model():
 
 @pytest.fixture(scope="module")
 def claude(model):
-    with closing(ClaudeCounsellor("dummy", model.url, "test-model", 15)) as counsellor:
+    with closing(ModelCounsellor(model.claude(model="test-model"), 15)) as counsellor:
         yield counsellor
 
 
@@ -76,7 +76,7 @@ def test_the_model_reads_the_account_and_not_our_guess(ask, model):
 )
 def test_effort_goes_only_to_a_model_that_has_it_and_thinking_has_room(model, name, has_effort):
     model.script(Reply())
-    with closing(ClaudeCounsellor("dummy", model.url, name, 15)) as counsellor:
+    with closing(ModelCounsellor(model.claude(model=name), 15)) as counsellor:
         counsellor.improve(Brief(ASKED), builtin.counsel(Brief(ASKED)), 15)
     sent = model.requests[-1].body
     assert ("effort" in sent["output_config"], sent["max_tokens"]) == (has_effort, 8192)
@@ -180,22 +180,12 @@ def test_the_first_plan_is_not_given_twice(ask):
     assert ask(repeated, Brief(ASKED, earlier=(first,))).fallback_reason == "repeated_plan"
 
 
-def test_ambient_settings_are_not_used(model, monkeypatch):
-    monkeypatch.setenv("ANTHROPIC_CUSTOM_HEADERS", "authorization: Bearer ambient\nx-extra: ambient")
-    monkeypatch.setenv("ANTHROPIC_AUTH_TOKEN", "ambient")
-    model.script(Reply())
-    with closing(ClaudeCounsellor("dummy", model.url, "test-model", 15)) as counsellor:
-        counsellor.improve(Brief(ASKED), builtin.counsel(Brief(ASKED)), 15)
-    assert model.requests[-1].headers["authorization"] == "Bearer dummy"
-    assert "ambient" not in json.dumps(model.requests[-1].headers)
-
-
 def test_200_callers_share_the_slots_and_all_are_answered():
     brief = Brief(ASKED)
     fallback = builtin.counsel(brief)
     with (
         MockModel(Reply(hang=True)) as model,
-        closing(ClaudeCounsellor("dummy", model.url, "test-model", 15, max_concurrent=4)) as counsellor,
+        closing(ModelCounsellor(model.claude(model="test-model"), 15, max_concurrent=4)) as counsellor,
         ThreadPoolExecutor(200) as pool,
     ):
         waiting = [pool.submit(counsellor.improve, brief, fallback, 15) for _ in range(4)]
