@@ -47,7 +47,8 @@ class ClaudeApi:
                 extra_body=_INVOKE_MODEL if isinstance(self._client, anthropic.AsyncAnthropicBedrock) else None,
             )
         except Exception as error:
-            raise Failed(_reason(error), str(error)) from error
+            cause = error.__cause__ if isinstance(error, anthropic.APIConnectionError) else None
+            raise Failed(_reason(error), str(cause or error)) from error
         usage = message.usage
         cached = (usage.cache_creation_input_tokens or 0) + (usage.cache_read_input_tokens or 0)
         return Completion(

@@ -45,7 +45,7 @@ class OpenAiCompatibleApi:
             reason = "billing" if error.code == "insufficient_quota" else reason_for_status(error.status_code)
             raise Failed(reason, str(error)) from error
         except openai.APIConnectionError as error:
-            raise Failed("unreachable", str(error)) from error
+            raise Failed("unreachable", str(error.__cause__ or error)) from error
         choice, usage = reply.choices[0], reply.usage
         return Completion(
             text=choice.message.content or "",

@@ -1,8 +1,15 @@
+import os
+import signal
+import subprocess
+import sys
+
 import pytest
 
 from agenttherapy.server import model_check
 from counselling.models import ModelBudget
 from tests.support.mock_model import MockModel, Reply
+from tests.support.servers import eventually
+from tests.support.service import CHECKOUT, prepared
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -58,3 +65,23 @@ def test_an_unattended_start_makes_no_call_at_once(model):
 def test_it_can_be_off(model, settings, setting):
     setattr(settings, setting, None)
     assert model_check.start(print, on_a_terminal=True) is None
+
+
+def test_serve_answers_and_stops_while_its_check_hangs():
+    screen, terminal = os.openpty()
+    with (
+        MockModel(Reply(hang=True)) as model,
+        prepared(openai_base_url=model.url, model="m", model_deadline_seconds=600) as service,
+    ):
+        command = [sys.executable, CHECKOUT / "manage.py", "serve", "--port", str(service.port)]
+        service.process = subprocess.Popen(command, env=service.environment, stdout=terminal)
+        try:
+            eventually(lambda: model.requests, seconds=60)
+            assert service.send("GET", "/healthz").code == 200
+            service.process.send_signal(signal.SIGTERM)
+            assert service.process.wait(60) == 0
+        finally:
+            service.process.kill()
+    assert f"m at 127.0.0.1:{model.server_port}" in os.read(screen, 4096).decode()
+    os.close(screen)
+    os.close(terminal)
