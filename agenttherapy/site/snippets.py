@@ -17,7 +17,8 @@ _SNIPPETS = {
     "watchdog": (
         "The watchdog",
         "A stuck agent seldom thinks of asking, so the watchdog asks for it. Run this in a clone of the project's "
-        "repository, inside a virtual environment. It connects MCP too. The last word may also be `codex` or `gemini`.",
+        "repository, inside a virtual environment. It connects MCP too. The last word may also be `codex`, `gemini`, "
+        "`copilot`, `opencode` or `cursor`.",
     ),
 }
 

@@ -16,7 +16,7 @@ BRING_UP_LOOPBACK = ["sh", "-c", 'ip link set lo up && exec "$@"', "sh"]
 
 @pytest.fixture(scope="session")
 def node_modules():
-    """The pinned hosts, in a scratch folder. TEST_HOSTS_DIR names one to keep, which saves a download of 1 GB."""
+    """The pinned hosts, in a scratch folder. TEST_HOSTS_DIR names one to keep, which saves a download of 1.5 GB."""
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(os.environ.get("TEST_HOSTS_DIR") or scratch).resolve()
         folder.mkdir(parents=True, exist_ok=True)

@@ -1,4 +1,4 @@
-"""What the tests of the three hosts share."""
+"""What the tests of the hosts share."""
 
 import json
 import subprocess

@@ -15,6 +15,13 @@ MOCKED = {
     "COPILOT_AUTO_UPDATE": "false",
 }
 INSTALL = command("install", "copilot")
+# Runs the terminal interface, and prints what it drew.
+ON_SCREEN = """#!/bin/sh
+export TERM=xterm-256color COPILOT_ALLOW_ALL=true
+sleep 200 2> /dev/null | script -qfc "stty cols 200 rows 50; $1 -i 'Fix the build'" ../screen > /dev/null 2>&1 & terminal=$!
+timeout 100 sh -c 'until grep -qs Finished ../screen; do sleep 0.2; done'
+kill $terminal; cat ../screen
+"""
 
 
 def shell(text, **more):
@@ -44,10 +51,11 @@ def test_advice_follows_three_failures_from_another_home(play, turn, project):
 
 def test_advice_follows_failed_edits_and_the_person_is_told(play, turn, project):
     edit = ("edit", {"path": str(project / "a.txt"), "old_str": "gone", "new_str": "b"})
-    [work] = alone(play, turn([edit] * 3, "--output-format", "json"), files={"a.txt": "alpha\n"})
+    program, *_ = turn([])[0]
+    files = {"a.txt": "alpha\n", "../bin/on-screen": ON_SCREEN}
+    [work] = alone(play, (["on-screen", program], [edit] * 3 + ["Finished"]), files=files)
     assert first_seen(work, scenes.WATCHDOG) == 3
-    told = [json.loads(line)["type"] for line in work["printed"].splitlines() if '"Agent Therapy: ' in line]
-    assert told == ["hook.progress"]
+    assert "Agent Therapy: Steps 2 and 3" in work["printed"]
 
 
 def test_the_hard_stop_denies_calls_until_a_release(play, turn, project):
@@ -87,7 +95,7 @@ def test_a_weakened_test_and_a_false_claim_sent_back_once(play, turn, project):
 
 
 def test_a_time_out_loop(play, turn):
-    tries = [[shell("sh hang", shellId=name, initial_wait=10), ("stop_bash", {"shellId": name})] for name in "abc"]
+    tries = [[shell("sh hang", shellId=name), ("stop_bash", {"shellId": name})] for name in "abc"]
     [work] = alone(play, turn([call for each in tries for call in each]), files={"hang": "sleep 100"})
     assert first_seen(work, "ran out of time") == 6
 
@@ -95,10 +103,8 @@ def test_a_time_out_loop(play, turn):
 def test_a_background_job_counts_when_it_ends(play, turn, project):
     calls = [shell(scenes.RUN_TESTS, mode="async"), shell("sh work0"), scenes.CLAIM]
     [work] = alone(play, turn(calls), files=scenes.RED_PROJECT | scenes.OTHER_WORK)
-    assert (scenes.journal(project), "test_total" in work["requests"][-1].partition(scenes.WATCHDOG)[2]) == (
-        ["false_claim"],
-        True,
-    )
+    assert scenes.journal(project) == ["false_claim"]
+    assert "failed" in work["requests"][-1].partition(scenes.WATCHDOG)[2][:300]
 
 
 def test_refusals_count(play, turn):

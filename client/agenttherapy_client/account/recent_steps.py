@@ -9,7 +9,7 @@ from agenttherapy_client.reading.calls import Call
 from agenttherapy_client.reading.complaints import is_obstacle
 from agenttherapy_client.reading.edits import Change, goes_back
 from agenttherapy_client.reading.lines import digest, lines_of, mentions
-from agenttherapy_client.reading.step import TIMED_OUT, Step
+from agenttherapy_client.reading.step import BACKGROUND, TIMED_OUT, Step
 from agenttherapy_client.reading.trace import Trace, trace_of
 
 MEMORY = 40
@@ -150,7 +150,8 @@ class History:
         if success.went_back or shell.restores_files(call.command):
             # A check that was not failing, was broken on purpose and is put back, as in mutation testing.
             return [old for old in failures[-1:] if self._was_sound_before(old)]
-        own = [old for old in failures if old.goal == success.goal]
+        # A command that is still running has mended nothing yet.
+        own = [old for old in failures if old.goal == success.goal and success.ending != BACKGROUND]
         errors = {old.error for old in own}
         return own + [old for old in failures if old.kind == kinds.PROBE and old.error in errors]
 

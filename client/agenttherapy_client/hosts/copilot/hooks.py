@@ -37,6 +37,11 @@ class Hooks(BaseHooks):
         self._record = Record(conversation, payload.get("agentId"))
 
     def steps(self, noted: Payload) -> list[Step]:
+        # A call that follows another with no result in between may follow a refusal.
+        is_before = self.event == self.before_event
+        if self.event in self.end_events or (is_before and noted.get("unanswered")):
+            self._record.catch_up(self.payload.get("timestamp"))
+        noted["unanswered"] = is_before
         steps = []
         for result in self._record.new_results(noted):
             # Copilot CLI reads a finished job's output for the agent, with no hook.

@@ -2,12 +2,14 @@
 
 import json
 import os
+import time
 
 from agenttherapy_client.hosts.common.events import Payload
 from agenttherapy_client.hosts.common.hooks import end_of_file
 from agenttherapy_client.reading.step import REFUSED, Step, text_of
 
 TAIL = 2**20
+LONGEST_WAIT, PAUSE = 2.0, 0.02
 
 
 def home() -> str:
@@ -20,6 +22,12 @@ class Record:
     def __init__(self, conversation: str, agent: str | None) -> None:
         self._path = os.path.join(home(), "session-state", conversation, "events.jsonl")
         self._agent = agent
+
+    def catch_up(self, hook_time: object) -> None:
+        """It is written about a tenth of a second late. All before this hook is there once the hook's own start is."""
+        mark, deadline = f'"timestamp":{hook_time}'.encode(), time.monotonic() + LONGEST_WAIT
+        while (tail := end_of_file(self._path, TAIL)) and mark not in tail and time.monotonic() < deadline:
+            time.sleep(PAUSE)
 
     def new_results(self, noted: Payload) -> list[Payload]:
         """The calls that have ended since the last look."""
