@@ -19,6 +19,7 @@ Schema = dict[str, Any]
 
 _ANYWHERE: Refusals = (refusals.Forbidden, refusals.TooLarge, refusals.Unavailable)
 _WITH_KEY: Refusals = (refusals.Unauthorized, refusals.RateLimited)
+_WITH_TOKEN: Refusals = (refusals.Unauthorized,)
 _STRING = {"type": "string"}
 _IDS = {"key_id": {"type": "integer"}, "playbook_id": _STRING}
 _SECURITY = {
@@ -135,15 +136,9 @@ def _parameters(operation: Operation) -> list[Schema]:
 
 
 def _refusals(operation: Operation) -> Schema:
-    possible = (
-        *operation.refuses,
-        *_ANYWHERE,
-        *_WITH_KEY * operation.keyed,
-        *[refusals.Unauthorized] * operation.for_staff,
-    )
-    statuses: dict[int, list[str]] = (
-        {400: [refusals.InvalidRequest.status]} if operation.body or operation.query else {}
-    )
+    possible = (*operation.refuses, *_ANYWHERE, *_WITH_KEY * operation.keyed, *_WITH_TOKEN * operation.for_staff)
+    takes_input = operation.body or operation.query
+    statuses: dict[int, list[str]] = {400: [refusals.InvalidRequest.status]} if takes_input else {}
     for refusal in possible:
         statuses.setdefault(refusal.http_status, []).append(refusal.status)
     return {

@@ -6,6 +6,7 @@ from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
+from accounts.services import tokens
 from accounts.services.keys import PREFIX_LENGTH
 from counselling.contract.fields import clean
 from counselling.services import pasted
@@ -19,7 +20,9 @@ def to_results(request: HttpRequest) -> HttpResponse:
 
 
 def without_secret(typed: str) -> str:
-    """Of a whole key, only the start is stored."""
+    """Of a whole key or token, only the start is stored."""
+    if (start := typed.find(tokens.TOKEN_START)) >= 0:
+        return typed[start:][: tokens.PREFIX_LENGTH]
     key = pasted.key_in(clean(typed))
     return key[:PREFIX_LENGTH] if key else typed
 

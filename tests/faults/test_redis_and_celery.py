@@ -5,12 +5,12 @@ from functools import partial
 import pytest
 from standardwebhooks import Webhook
 
-from agenttherapy.server.rate_counters import REST_SECONDS
+from agenttherapy.server.rate_counters import REST_SECONDS, SharedCounters
 from counselling.services.background import JOBS
 from tests.faults.cluster import Portal, metric, timed, two_workers
 from tests.faults.receiver import receiving
 from tests.support.api import ask, at_once
-from tests.support.servers import children, eventually
+from tests.support.servers import Redis, children, eventually
 from tests.support.service import CELERY
 
 pytestmark = pytest.mark.faults
@@ -161,3 +161,10 @@ def test_with_redis_and_no_celery_a_new_server_purges_deletes_and_posts():
         escalate(service)
         eventually(lambda: not unfinished_jobs(database) and not service.export(old)["sessions"])
         assert (service.export(unwanted)["sessions"], len(receiver.ids)) == ([], 1)
+
+
+def test_a_used_sign_on_token_is_noted_in_redis_and_not_taken_for_an_outage(caplog):
+    with Redis() as redis:
+        counters = SharedCounters(redis.url, {})
+        assert [counters.add(key="jti", value=True, timeout=59.5) for _ in range(2)] == [True, False]
+    assert caplog.records == []

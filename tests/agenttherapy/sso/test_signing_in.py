@@ -8,7 +8,7 @@ import pytest
 from werkzeug import Request, Response
 from werkzeug.serving import make_server
 
-from tests.support.api import ask
+from tests.support.api import ask, at_once
 from tests.support.servers import free_port
 from tests.support.service import running
 from tests.support.sign_on import settings_for, signing_on, window
@@ -146,9 +146,22 @@ def test_with_the_provider_away_the_service_starts_and_passwords_work(alone):
     assert who(browser.post(f"{service.url}/portal/sign-in", typed)) == ("operator", "Operator")
 
 
+def test_behind_a_proxy_the_way_back_is_the_public_address(sso):
+    public = {"public_url": "https://therapy.example.com", "trusted_proxies": "127.0.0.1"}
+    with running(**settings_for(sso.issuer), **public) as service:
+        reply = service.send("GET", "/portal/sso", host="therapy.example.com", x_forwarded_proto="https")
+    asked = parse_qs(urlsplit(reply.headers["location"]).query)
+    assert asked["redirect_uri"] == ["https://therapy.example.com/portal/sso/callback"]
+
+
 def test_without_the_settings_nothing_of_it_is_offered_or_loaded(service):
     assert "single sign-on" not in service.send("GET", "/portal/sign-in").body
     assert service.send("GET", "/portal/sso").code == 404
     checking = [service.program[0], "-X", "importtime", *service.program[1:], "check"]
     loaded = subprocess.run(checking, env=service.environment, capture_output=True, text=True).stderr
     assert ("agenttherapy.portal.access" in loaded, "allauth" in loaded) == (True, False)
+
+
+def test_first_sign_ins_at_once_make_one_account(sso):
+    dee = sso.person(preferred_username="dee", groups=["qa"])
+    assert {who(page) for page in at_once(*[lambda: sso.sign_in(dee)] * 3)} == {("dee", "Reviewer")}

@@ -56,6 +56,7 @@ def test_the_admin_revokes_one_and_a_restore_does_not_revive_it(
     row, table = OperatorToken.objects.get(), "/admin/accounts/operatortoken/"
     shown = body(operator.get(table)) + body(operator.get(f"{table}{row.pk}/change/"))
     assert (row.prefix in shown, token in shown, row.token_hash in shown) == (True, False, False)
+    assert operator.post(table, {"q": f"Bearer {token}"}).url == f"{table}?q={row.prefix}"
     with django_capture_on_commit_callbacks(execute=True):
         operator.post(table, {"action": "revoke", "_selected_action": row.pk, "confirmed": ""})
     assert call("GET", "keys").code == 401
