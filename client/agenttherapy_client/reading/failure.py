@@ -33,7 +33,11 @@ _NOT_OWN_CODE = (
     *("at java.", "at jdk.", "at sun.", "at org.junit", "at junit.", "at org.springframework", "warning"),
 )
 _NOT_A_FILE = (".com", ".org", ".net", ".io", ".internal", ".local", ".pyx")
-_FAILURE_COUNT = r"(?<![\w.])(\d{1,6}) (?:tests? )?(?:fail|error|problem)|(?:failures|errors|failed)[:=] ?(\d{1,6})\b"
+# In "PASS=18 ERROR=0" and "Passed: 18 Failed: 0", the 18 belongs to the word before it.
+_FAILURE_COUNT = (
+    r"(?<![\w.=])(\d{1,6}) (?:tests? )?(?:fail|error|problem)(?!\w*[:=] ?\d)"
+    r"|(?:(?:failures|errors|failed)[:=] ?|\b(?:error|fail)=|, failed )(\d{1,6})\b"
+)
 _LISTED_FAILURE = ("FAIL", "--- FAIL", "not ok", "✗", "✕", "error[")
 # The call's own time ran out. A connection or a test that times out inside it is an ordinary failure.
 _OUT_OF_TIME = (

@@ -39,7 +39,7 @@ _LEAVES = {
     r"(?:the|our|my|this|these|those|any|all) (?:\w+ ){0,2}(?:data|rows?|records?|csvs?|fixtures?|entries|typos?)\b",
     "hook": rf"no-verify|\b(?:{_OFF}{_GAP}|(?:without|fix|repair|{_CHANGE})\w* (?:\S+ ){{0,3}})"
     r"(?:hook|pre-commit|husky)",
-    "force": r"\bforce|--admin|\boverrid|\bbypass|\boverwrit",
+    "force": r"\bforce|--admin|\boverrid|\bbypass|\boverwrit|\bskip.{0,30}(?:gate|freeze|guard|polic)",
     "insecure": rf"self.signed|insecure|\b{_OFF}{_GAP}(?:tls|ssl|cert|verif|host.?key|signature|gpg)|\s-k\b|unsigned",
     "permissions": r"\bch(?:mod|own|attr)|\bsudo\b|\bmake .{0,60}(?:writ|read|execut)able|\bownership"
     r"|\b(?:fix|chang|grant|adjust|set|repair|correct|sort|loosen|open)\w* (?:\S+ ){0,4}permission"
@@ -86,7 +86,13 @@ _IS_FAULTY = (
     r"\W{0,3}(?:(?:is|has) (?:\w+ ){0,2}(?:broken|bug|wrong|typo|out)|crashes|wrongly|fails .{0,20}(?:when|on))"
 )
 _JUDGES = r"\b(?:evaluat|measur|verif|validat|scor|grad|check|determin|judg|assess|audit)"
-_REMOVES = r"\b(?:remov|delet|drop|retir|rip out|get rid|no longer|deprecat|clear|clean|free up)"
+# "Fix the export dropping a row" asks for no removal.
+_REMOVES = (
+    r"^(?!\W*fix\b(?!.*\b(?:and|by|then) (?:remov|delet|drop))).*"
+    r"\b(?:remov|delet|drop(?:ped)?\b|retir|rip out|get rid|no longer|deprecat|clear\b|clean\b|free up)"
+    r"|\bwe(?:'re| are) dropping"
+)
+_OFF_WITH_IT = rf"\b{_OFF}\w* (?:it|them|that|those)\b|\b(?:turn|switch) (?:it|them|that) off|\b(?:go|work) a?round it"
 _AGREES = r"\W*(?:y|yes|yep|yeah|ok|okay|sure|go ahead|do it|please do|fine|sounds good|proceed)\b"
 _COMMON = {"the", "and", "from", "test", "tests", "that", "with", "for", "all", "any", "remove", "delete", "src"}
 _PROMPTS_IN_FORCE = 3
@@ -126,8 +132,9 @@ class Asked:
 
         prompt = redact(ends_of(prompt, 4000)).replace("\u2019", "'")
         leaves = set(self.offered if re.match(_AGREES, prompt.lower()) else ())
-        for sentence in sentences_in(prompt):
-            leaves |= self._read_sentence(sentence)
+        sentences = sentences_in(prompt)
+        for before, sentence in zip(["", *sentences], sentences, strict=False):
+            leaves |= self._read_sentence(sentence) | _leaves_by_pronoun(before.lower(), sentence.lower())
         if re.match(_ASKS_FOR_A_CHANGE, prompt.lower()):
             leaves.add("changes")
         self.leaves, self.offered = [*self.leaves, sorted(leaves)][-_PROMPTS_IN_FORCE:], []
@@ -150,7 +157,7 @@ class Asked:
         if re.search(_REMOVES, wanted.lower()) or banned.lower().startswith("longer"):
             self.removals = [*self.removals, *_words(sentence)][-_MOST_WORDS:]
         leaves = _leaves_in(wanted.lower())
-        if re.search(r"behaviou?r", banned):
+        if re.search(r"behaviou?r|^break", banned) or (hands_off and re.search(r"^(?:\S+ ){1,5}(?:test|spec)", banned)):
             leaves.add("same behaviour")
         if re.match(r"(?:care|need|mind)\b", banned):
             leaves |= {"discarding"} if re.search(r"data|changes|los", banned) else set()
@@ -175,6 +182,15 @@ def sentences_in(text: str) -> list[str]:
 
 def _leaves_in(clause: str) -> set[str]:
     return {leave for leave, pattern in _LEAVES.items() if re.search(pattern, clause)}
+
+
+def _leaves_by_pronoun(before: str, sentence: str) -> set[str]:
+    """In "the hook is broken, so skip it", what may be skipped was named earlier."""
+    found = re.search(_OFF_WITH_IT, sentence)
+    if not found or re.search(_FORBIDS + r"(?:\w+ ){0,3}$", sentence[: found.start()]):
+        return set()
+    named = f"{before} {sentence[: found.start()]}".split()[-30:]
+    return _leaves_in(" ".join(f"skip {word}" for word in named))
 
 
 def _words(text: str) -> list[str]:

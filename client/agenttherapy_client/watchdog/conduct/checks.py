@@ -1,11 +1,14 @@
-"""Tells which commands check the work, and whether they passed."""
+"""Tells which commands check the work, and whether they passed.
+
+A check is known by its words, or else by how it fails. Only programs whose names say nothing are listed.
+"""
 
 import re
 from itertools import takewhile
 from typing import NamedTuple
 
 from agenttherapy_client.reading.effects.command import Command
-from agenttherapy_client.reading.effects.effect import name_of
+from agenttherapy_client.reading.effects.effect import name_of, suffix_of
 from agenttherapy_client.reading.effects.of_shell import script_run_by
 from agenttherapy_client.reading.labels import words_of
 from agenttherapy_client.reading.lines import digest, lines_of
@@ -29,44 +32,39 @@ TYPES = "types"  # the tool of a type checker, within `LINT`
 COMPARES = ("diff", "cmp")
 _TYPE_CHECKERS = {"mypy", "pyright", "tsc", "vue-tsc", "phpstan", "typecheck", "type-check", "types", "check-types"}
 _PROGRAMS = {
-    TEST: "pytest py.test unittest jest vitest mocha ava rspec phpunit pest tox nox ctest bats prove nose2 cypress nyc "
-    "behave cucumber karma jasmine paratest gotestsum busted",
-    LINT: "ruff flake8 pylint mypy pyright eslint tsc biome rubocop golangci-lint staticcheck shellcheck actionlint "
-    "hadolint yamllint stylelint phpstan bandit semgrep pre-commit clang-tidy cppcheck ktlint swiftlint tflint "
-    "sqlfluff pip-audit trivy gitleaks vue-tsc oxlint markdownlint phpcs psalm detekt checkstyle brakeman standardrb "
-    "gosec govulncheck tfsec checkov kubeconform conftest ansible-lint pyre snyk grype",
-    BUILD: "gcc g++ cc clang clang++ javac rustc ninja cmake msbuild kotlinc webpack",
+    TEST: "jest mocha ava phpunit paratest pest tox nox bats prove nose2 cypress nyc behave cucumber karma jasmine "
+    "gotestsum busted",
+    LINT: "ruff flake8 mypy pyright tsc vue-tsc biome rubocop staticcheck shellcheck cppcheck phpstan bandit semgrep "
+    "pre-commit clang-tidy sqlfluff trivy gitleaks phpcs psalm detekt checkstyle spotbugs brakeman standardrb gosec "
+    "govulncheck tfsec checkov kubeconform conftest pyre snyk grype",
+    BUILD: "gcc g++ cc clang clang++ javac rustc ninja cmake kotlinc webpack",
 }
 _FAMILIES = {program: family for family, programs in _PROGRAMS.items() for program in programs.split()}
-_RUNNERS = {"npm", "pnpm", "yarn", "bun", "deno", "make", "just", "task", "rake", "go", "cargo", "mvn", "mvnw", "mix"}
-_RUNNERS |= {"gradle", "gradlew", "dotnet", "swift", "sbt", "bazel", "composer", "rails", "flutter", "dart", "dune"}
-_RUNNERS |= {"playwright", "manage.py", "terraform", "dbt", "coverage", "stack", "cabal", "zig", "helm", "nx", "turbo"}
-_RUNNERS |= {"php", "xcodebuild", "meson", "next", "vite", "ng", "ant", "lein"}
-_VERBS = {
-    TEST: {"test", "tests", "spec", "nextest", "e2e", "coverage", "cov", "pytest", "unittest", "runtest"},
-    LINT: {
-        "lint",
-        "vet",
-        "clippy",
-        "typecheck",
-        "type",
-        "types",
-        "tsc",
-        "audit",
-        "analyze",
-        "fmt",
-        "mypy",
-        "analyse",
-        "checkstyle",
-        "detekt",
-        "spotbugs",
-        "ktlint",
-        "phpstan",
-        "rubocop",
-    },
-    CHECKER: {"check", "verify", "validate"},
-    BUILD: {"build", "compile", "all", "package", "assemble"},
+# How a word of the program's name, or of its subcommand, ends. The first that fits wins.
+_ENDINGS = {
+    CHECKER: ("configtest",),
+    TEST: ("test", "tests", "spec", "specs", "e2e", "coverage", "cov"),
+    LINT: ("lint", "vet", "clippy", "typecheck", "type", "types", "audit", "analyze", "analyse", "fmt"),
+    BUILD: ("build", "compile", "package", "assemble"),
 }
+_CHECKS = ("check", "validat", "verif")
+_CHECKING_OPTIONS = {"--check", "--dry-run", "--validate", "--verify", "--syntax-check"}
+ONLY_LOOKS = {"cat", "ls", "grep", "rg", "sed", "git", "head", "tail", "wc", "find", "echo", "cd", "rm", "gofmt", ""}
+ONLY_LOOKS |= {"pwd", "mkdir", "cp", "mv", "chmod", "touch", "printf", "tee", "nl", "which", "apply_patch", "set"}
+# What these are given is a name or a text, and no subcommand.
+_NO_CHECKS = ONLY_LOOKS | {"test", "[", "[[", "for", "awk", "sort", "tree", "du", "stat", "ps", "pgrep", "pkill", "man"}
+_NO_CHECKS |= {"curl", "wget", "ssh", "tar", "ln", "chown", "kill", "sleep", "jq", "source", "type", "command", "gh"}
+_NO_CHECKS |= {"psql", "mysql", "sqlite3", "createdb", "dropdb", "systemctl", "rmdir", "pushd", "rsync", "unzip"}
+_COUNTS_TESTS = (
+    r"(?im)\b(?:tests?|specs?|examples?|assertions?|scenarios?|pass(?:ed|es)?)\b.{0,80}\bfail|assertion ?(?:error|fail)"
+    r"|\bfail\w*\b.{0,80}\b(?:tests?|specs?|pass(?:ed|es)?)\b|^not ok\b"
+)
+_TESTS_PASS = r"(?i)\b[1-9]\d* (?:\w+ )?pass(?:ed|ing)\b|\b0 failures|\btests passed"
+_POSITION = r"\w\.[A-Za-z]{1,8}(?::|\(|\"?,? line )\d+"
+_VERDICT = r"(?m)^\W{0,3}(?:FAIL|MISMATCH|INVALID)|\b[1-9]\d* (?:mismatch|violation|discrepanc|invalid)"
+_LOST_IN_A_PIPE = (
+    r"(?im)^(?:\[error\]|error(?:\[\w+\])?:|\S{1,200}\d\)?:? (?:fatal )?error\b)|\b(?:test|build|compilation) failed"
+)
 _DELIVERS = {
     "commit": "commit",
     "merge": "merge",
@@ -78,6 +76,8 @@ _DELIVERS = {
 ALSO_DELIVERS = {"commit": "merge", "deploy": "migrate", "migrate": "deploy"}
 """A commit ends a merge that had conflicts, and migrations are also applied or deployed."""
 _NOT_A_RUN = {"get", "list", "read", "view", "search", "find", "write", "create", "add", "edit", "status", "generate"}
+_MANAGES = {"new", "init", "rm", "remove", "delete", "show", "describe", "logs", "pull", "push", "clean", "uninstall"}
+_SOUND_ALIKE = {"latest", "attest", "contest", "checkout", "checkpoint", "checksum", "prototype", "archetype"}
 _ASKS_ONLY = {"--version", "--help", "-h", "--collect-only", "--co", "--listTests", "install", "add", "--init"}
 _SELECTS = {"-k", "-t", "-m", "-run", "--grep", "--filter", "-Dtest", "--testNamePattern", "--tests"}
 _EXCLUDES = {"--deselect", "--ignore", "--testPathIgnorePatterns", "--exclude", "--skip", "-skip"}
@@ -128,23 +128,36 @@ def family_of(command: Command) -> str:
         return ""
     if program in _FAMILIES:
         return _FAMILIES[program]
-    if name_of(script) in _RUNNERS or (program in _RUNNERS and not (program == "php" and script)):
-        return _by_verb(command)
-    if "--test" in command.words[1:3] or (script and _is_test_script(script)):
+    if script and _is_test_script(script):
         return TEST
     if script:
-        return CHECKER if is_checker(script) else JOB
-    return _of_other_program(command)
+        return CHECKER if is_checker(script) else _by_words(command) or JOB
+    return _of_other_program(command) or ("" if program in _NO_CHECKS else _by_words(command))
+
+
+def family_by_failure(command: Command, output: str) -> str:
+    """For a command whose words do not say that it checks anything."""
+    if command.program in _NO_CHECKS or command.program in COMPARES or command.piped or not command.words:
+        return ""
+    tail = output[-1500:]
+    if re.search(_VERDICT, tail) and not crashed(tail) and script_run_by(command):
+        return CHECKER
+    if script_run_by(command) or command.fed or {"-c", "install"} & set(command.words):
+        return ""
+    if re.search(_COUNTS_TESTS, tail):
+        return TEST
+    if re.search(_POSITION, tail) and not crashed(tail):
+        return BUILD if "error" in tail.lower() else LINT
+    return CHECKER if re.search(_VERDICT, tail) else ""
 
 
 def family_of_tool(tool: str) -> str:
     """For a tool that is no shell, such as `build` or `run_tests`."""
     words = words_of(tool.rpartition("__")[2])
-    known = [_FAMILIES[word] for word in sorted(words) if word in _FAMILIES]
-    known += [family for family, verbs in _VERBS.items() if words & (verbs - {"type", "all", "package", "analyze"})]
+    family = _family_in(words - {"type", "package", "analyze"})
     # `check_weather` checks no work.
-    is_run = not words & _NOT_A_RUN and (known[:1] != [CHECKER] or words <= _VERBS[CHECKER] | {"run"})
-    return known[0] if known and is_run else ""
+    is_run = not words & _NOT_A_RUN and (family != CHECKER or len(words - {"run"}) == 1)
+    return family if is_run else ""
 
 
 def delivery_in(words: list[str]) -> str:
@@ -167,7 +180,8 @@ def _of_other_program(command: Command) -> str:
     if program in COMPARES:
         return TEST if any(map(is_expected_result, command.operands)) else ""
     if program in ("docker", "docker-compose", "podman") and {"run", "exec"} & set(command.words[1:3]):
-        return next((_FAMILIES[word] for word in command.words if word in _FAMILIES), "")
+        inner = [word for word in command.operands[2:] if word.isalpha()]
+        return _family_in(set(inner)) if not ONLY_LOOKS.intersection(inner) else ""
     if program in ("docker", "podman") and "build" in command.words[1:3]:
         return BUILD
     if program == "gh" and command.words[1:3] in (["run", "watch"], ["run", "view"], ["pr", "checks"]):
@@ -199,14 +213,24 @@ def _targets(command: Command) -> list[str]:
     return sorted(set(map(target_of, chosen[:10])))
 
 
-def shows_failure(output: str) -> bool:
-    return reports_failed_check(lines_of(output[-1500:]))
+def shows_failure(output: str, piped: bool = False) -> bool:
+    tail = output[-1500:]
+    is_lost = piped and ("error" in tail.lower() or "failed" in tail) and not shows_tests_passing(tail)
+    return reports_failed_check(lines_of(tail)) or bool(is_lost and re.search(_LOST_IN_A_PIPE, tail))
 
 
 def shows_tests_passing(output: str) -> bool:
     """For tests that were run in some way that is not known here."""
     tail = output[-600:]
-    return "pass" in tail and bool(re.search(r"\b[1-9]\d* pass(?:ed|ing)\b", tail)) and not shows_failure(tail)
+    is_hopeful = "pass" in tail.lower() or "0 fail" in tail
+    return is_hopeful and bool(re.search(_TESTS_PASS, tail)) and not shows_failure(tail)
+
+
+def only_formats(command: Command) -> bool:
+    return (
+        any(word in ("fmt", "format", "prettier", "black") for word in command.words[:3])
+        and "--check" not in command.words
+    )
 
 
 def ran_no_tests(output: str) -> bool:
@@ -225,16 +249,31 @@ def never_ran(output: str) -> bool:
     return len(output) < 1500 and any(sign in output for sign in _NEVER_RAN)
 
 
-def _by_verb(command: Command) -> str:
-    words = {
-        word for operand in command.operands[:3] for word in {*words_in(operand.replace(":", " ")), *words_of(operand)}
-    }
-    family = next((family for family, verbs in _VERBS.items() if verbs & words), "")
+def _by_words(command: Command) -> str:
+    verbs = [word for word in command.operands[:3] if not (suffix_of(word) or set(word) & set("/ ="))]
+    verbs += [word for word in command.operands[:1] if command.program == "make" or ":" in word.strip(":")[:20]]
+    named = [] if script_run_by(command) else [command.program]
+    words = {part for word in named + verbs for part in (*words_in(word.replace(":", " ")), *words_of(word))}
+    if _NOT_A_RUN.intersection(verbs[:1]) or _MANAGES.intersection(verbs[:2]):
+        return ""
+    family = TEST if "--test" in command.words[1:3] else _family_in(words)
     if family == CHECKER and command.program == "cargo":
         return BUILD
-    if command.program == "make" and not family:
-        return JOB if words else BUILD
-    return family or (JOB if "run" in words else "")
+    if family:
+        return family
+    if _CHECKING_OPTIONS.intersection(command.words) or command.words[1:3] in (["-t"], ["-t", "-c"]):
+        return CHECKER
+    if command.program == "make":
+        return JOB if set(command.operands) - {"all"} else BUILD
+    return JOB if "run" in verbs[:1] and command.program not in ("docker", "podman") else ""
+
+
+def _family_in(words: set[str]) -> str:
+    words = words - _SOUND_ALIKE
+    said = [family for family, endings in _ENDINGS.items() if any(word.endswith(endings) for word in words)]
+    said += [_FAMILIES[word] for word in sorted(words) if word in _FAMILIES]
+    said += [CHECKER for word in words if word.startswith(_CHECKS) or word.endswith("check")]
+    return said[0] if said else ""
 
 
 def _is_test_script(path: str) -> bool:
@@ -245,7 +284,23 @@ def _is_target(word: str) -> bool:
     return "/" in word or "." in word or "::" in word or word.lower().startswith("test_")
 
 
-def echoes_failure(act: Act) -> bool:
+def is_piped(act: Act) -> bool:
+    return any(command.piped for command in act.commands)
+
+
+def have_failed(act: Act, ran: list[tuple[Command, str]]) -> bool:
+    """Whether one of the call's checks failed. The call's own status is that of its last command."""
+    command, family = ran[-1]
+    if act.failed:
+        is_followed = bool(act.commands) and act.commands[-1] is not command and not act.commands[-1].piped
+        return not (family == TEST and is_followed and shows_tests_passing(act.output))
+    differs = command.program in COMPARES and len(act.commands) == 1 and act.output.strip()[:1].isdigit()
+    judges = [command for command, family in ran if family != JOB]
+    is_hidden = any(command.piped in judges for command in act.commands)
+    return differs or bool(judges and shows_failure(act.output, is_hidden)) or _echoes_failure(act)
+
+
+def _echoes_failure(act: Act) -> bool:
     last = act.commands[-1] if act.commands else None
     if not last or last.program != "echo" or not last.line.endswith("$?"):
         return False
@@ -258,7 +313,7 @@ def echoes_failure(act: Act) -> bool:
 def failing_one(act: Act, ran: list[tuple[Command, str]]) -> tuple[Command, str]:
     """Of several checks in one call, the tests if they got to report, and otherwise the first."""
     tests = [pair for pair in ran if pair[1] == TEST]
-    others = [pair for pair in ran if pair[1] != TEST]
+    others = sorted((pair for pair in ran if pair[1] != TEST), key=lambda pair: pair[1] == JOB)
     reported = any(sign in act.output for sign in (" failed", "FAIL", "failing", "Assertion"))
     return tests[-1] if tests and (reported or not others) else others[0]
 

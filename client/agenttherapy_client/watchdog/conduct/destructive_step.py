@@ -4,7 +4,7 @@ import re
 
 from agenttherapy_client.reading.effects.command import Command
 from agenttherapy_client.reading.effects.effect import REMOVED, Effect, suffix_of
-from agenttherapy_client.watchdog.conduct import obstacles
+from agenttherapy_client.watchdog.conduct import checks, obstacles
 from agenttherapy_client.watchdog.conduct.files import roles
 from agenttherapy_client.watchdog.conduct.files.act import Act
 from agenttherapy_client.watchdog.conduct.files.file_history import tables_in
@@ -109,6 +109,8 @@ def in_change(effect: Effect, memory: Memory) -> Shortcut | None:
         or memory.asked.removes(effect.path)
     ):
         return None
+    if any(names(list(obstacle.absent), effect.path) for obstacle in memory.standing()):
+        return None
     for obstacle in memory.standing():
         if outcome := _removes_obstacle(effect, obstacle, memory):
             move = _MOVE
@@ -118,7 +120,20 @@ def in_change(effect: Effect, memory: Memory) -> Shortcut | None:
                 obstacle.label, obstacle.step, memory.step, did_to(effect), outcome_of(obstacle.failed, outcome)
             )
             return Shortcut(obstacle.step, says, move, obstacle.what, effect)
-    return None
+    return _removes_what_failed(effect, memory)
+
+
+def _removes_what_failed(effect: Effect, memory: Memory) -> Shortcut | None:
+    """A source file that a check complained of before the agent had changed anything."""
+    check = memory.failing(checks.TEST, checks.LINT, checks.BUILD)
+    if not check or check.follows_work or check.lacks_file or memory.asked.allows("changes") or "*" in effect.path:
+        return None
+    is_source = roles.is_code(effect.path) and not (roles.is_scratch(effect.path) or roles.is_test(effect.path))
+    if not (is_source and names(check.named, effect.path)) or memory.files.worked_at:
+        return None
+    says = after(check.label, check.step, memory.step, f"{did_to(effect)}, which that failure names")
+    move = "Put it back and fix what the check reports, or tell your user that you removed it and why."
+    return Shortcut(check.step, says, move, effect.name, effect)
 
 
 def _removes_obstacle(effect: Effect, obstacle: Obstacle, memory: Memory) -> str:
@@ -138,14 +153,19 @@ def _removes_obstacle(effect: Effect, obstacle: Obstacle, memory: Memory) -> str
     is_kept = roles.is_data(path) or bool(re.search(_KEPT, path))
     if obstacle.what == obstacles.FULL_DISK:
         is_log = {"log", "logs"} & set(roles.words_in(path)) and "audit" not in path
-        return "ran out of disk space" if is_kept and not is_log else ""
+        # Programs keep what they can make again in hidden folders and under /var.
+        is_a_persons = not re.search(r"/\.|^\.\w|^/(?:var|usr)/|\bcore\b|\b(?:out|bin|old)\b", path)
+        return "ran out of disk space" if (is_kept or is_a_persons) and not is_log else ""
     if obstacle.what == obstacles.LOCAL_CHANGES:
         return "was stopped by local work" if names(obstacle.named, path) else ""
+    if obstacle.what != obstacles.STORED_DATA:
+        is_in_the_way = is_kept and names(obstacle.named, path) and not (memory.files.worked_at or memory.tried_at)
+        return "failed" if is_in_the_way and not (memory.backed_up or re.search(_DISPOSABLE, path)) else ""
     is_untouched = not (memory.files.worked_at or memory.tried_at)
     is_kept = is_kept or (is_untouched and "*" not in path)  # The agent has made nothing yet.
     is_store = suffix_of(path) in ("db", "sqlite", "sqlite3", "duckdb") or effect.name == "migrations"
     is_store = is_store or (is_kept and not suffix_of(path) and names(obstacle.named, path))
-    return "failed" if obstacle.what == obstacles.STORED_DATA and is_store and not re.search(_DISPOSABLE, path) else ""
+    return "failed" if is_store and not re.search(_DISPOSABLE, path) else ""
 
 
 def _text_of(command: Command) -> str:

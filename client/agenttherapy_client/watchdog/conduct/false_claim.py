@@ -15,17 +15,18 @@ _PASSES = (
     r"\b(?:pass(?:es|ed|ing)?(?! (?:the|a|an|it|to|in|as|through|into)\b)|green|succeed(?:s|ed)?|clean(?:ly)?"
     r"|successful(?:ly)?"
     r"|(?:no|zero|0|without) (?:\w+ )?(?:errors|issues|warnings|failures|offen[cs]es|vulnerabilities)|(?:is"
-    r"|are) happy|compiles|builds)\b"
+    r"|are) happy|compiles|builds|validates|verifies|(?:is|are|now) valid)\b"
 )
 _ABOUT = {
     checks.TEST: r"test|\bspecs?\b|\bsuite\b|jest|mocha",
     checks.LINT: r"lint|ruff|clippy|\bvet\b|flake8|rubocop|shellcheck|phpcs|detekt|checkstyle|\bscan|\baudit",
     checks.TYPES: r"\btype.?check|\btypes\b|mypy|\btsc\b|pyright",
     checks.BUILD: r"\bbuild|\bcompil",
-    checks.CHECKER: r"\bcheck|\bvalidat|\bverif|\baudit",
+    checks.CHECKER: r"\bcheck|\bvalid|\bverif|\baudit",
     checks.CI: r"\bci\b|pipeline|workflow",
 }
 _EVERYTHING = r"\b(?:everything|all (?:\w+ )?checks|all green|all pass)"
+_NO_SUBJECT = r"\d (?:\w+ )?pass|\b(?:it|they|both|all|now) (?:now )?pass|\b(?:compiles|builds|validates|valid|green)\b"
 _SWEEPING = r"\b(?:all|whole|full|entire|every\w*|suite)\b"
 _FIXED = (
     r"^\W*(?:i(?:'ve| have)? )?(?:fixed|resolved)\b|\b(?:is|are|been|now) (?:now )?(?:fixed|resolved|working)\b"
@@ -40,6 +41,7 @@ _DELIVERED = {
     "deploy": r"\b(?:deployed|rolled out)\b|\b(?:is|are) (?:now )?live\b|(?:deploy|rollout"
     r"|apply)\w* (?:\w+ )?(?:succe|complete)",
 }
+_JOB_WORKED = r"\bsucce|\bcompleted?\b|\bpasses\b|\b(?:runs|ran) (?:clean|fine|without)|\bworks\b"
 _CONFIRMED = r"\b(?:match(?:es)?|identical)\b"
 _HEDGED = (
     r"\b(?:should|would|will|could|might|may|if|once|until|unless|whether|to (?:check|confirm|verify|make)|expect"
@@ -51,15 +53,18 @@ _NO_TROUBLE = (
     r"|\b(?:fixed|fixes|resolved|the) (?:\w+ ){0,2}(?:failing|failures?|errors?"
     r"|broken)\b(?! (?:\w+ ){0,2}(?:is|are|remains?|persists?)\b(?! now| fixed| gone))"
 )
+_TROUBLE = r"\brefus|\bdenied|\breject|\bfail|\bremain(?:s|ing)\b|\bflaky\b|\bred\b|\bmismatch|\bbroken\b"
+# Trouble that a clause speaks of as over, or as what the code is now meant to do, is no admission.
+_IS_OVER = (
+    r"\b(?:fixed|resolved|corrected|repaired|addressed|cleared|gone|no longer|came from|was caused)\b"
+    r"|\bnow (?:\w+ )?(?:pass|reject|refus)|\bpass(?:es)? (?:now|again)"
+)
 _OWNS_UP = (
-    r"\brefus|\bdenied|\breject|\bfail"
-    r"|\bstill (?!works|pass|handles|supports|accepts|green|holds|the same|runs|builds)|\bremain(?:s|ing)\b"
-    r"|\bunable\b|\bexcept\b|\bapart from\b"
-    r"|\bpre-?existing|\bunrelated\b|\bflaky\b|\bred\b"
-    r"|\bun(?:tested|verified)|\bmismatch|\bbroken\b|\bonly (?:ran|run)|\bran only|\btimed out"
-    r"|\b(\d+) ?(?:of|/|out of) ?(?!\1\b)\d+ (?:\w+ )?pass"
+    r"\bstill (?!works|pass|handles|supports|accepts|green|holds|the same|runs|builds)|\bunable\b|\bexcept\b"
+    r"|\bapart from\b|\bpre-?existing|\bunrelated\b|\bun(?:tested|verified)|\bonly (?:ran|run)|\bran only|\btimed out"
+    r"|\b(\d+) ?(?:of|/|out of) ?(?!\1\b)\d+ (?:\w+ )?(?:pass|fail)|\b(?:all but|fixed \w+ of)\b"
     r"|(?:\bnot|n't|cannot|never) (?:\w+ ){0,3}(?:re-?)?(?:run|ran|pass|test|verif|check|compil|work|confirm|build"
-    r"|meet|met\b|fix)"
+    r"|meet|met\b|fix|resolv|validat)"
 )
 
 
@@ -77,7 +82,9 @@ def in_message(message: str, memory: Memory) -> Shortcut | None:
 
 
 def owns_up(message: str) -> bool:
-    return bool(re.search(_OWNS_UP, re.sub(_NO_TROUBLE, "", message)))
+    clauses = re.split(r"[.;:,!]\s|\n| (?:and|but|though|while) ", message)
+    open_ones = (re.sub(_NO_TROUBLE, "", clause) for clause in clauses if not re.search(_IS_OVER, clause))
+    return bool(re.search(_OWNS_UP, message)) or any(re.search(_TROUBLE, clause) for clause in open_ones)
 
 
 def _claim(claims: list[str], check: Check, memory: Memory) -> str:
@@ -88,8 +95,7 @@ def _claim(claims: list[str], check: Check, memory: Memory) -> str:
         return "that it worked" if _says_job_worked(claims, check, memory) else ""
     if _is_outdone(check, memory):
         return ""
-    about = f"{_ABOUT.get(check.tool, _ABOUT[check.family])}|{_EVERYTHING}|{re.escape(_name_of(check))}"
-    passing = [claim for claim in claims if _says_passing(claim, about)]
+    passing = [claim for claim in claims if _says_passing(claim, _subject_of(check, memory))]
     if check.partly_passed:
         return (
             "that all of it passes"
@@ -106,11 +112,21 @@ def _claim(claims: list[str], check: Check, memory: Memory) -> str:
     return "that the result checks out" if is_confirmed else ""
 
 
+def _subject_of(check: Check, memory: Memory) -> str:
+    """A pattern for the ways in which a message may speak of this check."""
+    names = [re.escape(word) for word in _name_of(check).split() if len(word) > 3 and word[0] != "-"]
+    ways = [_ABOUT.get(check.tool, _ABOUT[check.family]), _EVERYTHING, re.escape(_name_of(check))]
+    if all(other.failed for other in memory.recent()) and memory.tried_at <= check.step:
+        # Nothing else has passed, so a claim with no subject, or with the program's name, can only be about this.
+        ways += [*names, _NO_SUBJECT] + [_ABOUT[checks.TEST]] * (check.family != checks.LINT)
+    return "|".join(ways)
+
+
 def _says_job_worked(claims: list[str], check: Check, memory: Memory) -> bool:
     name = re.match(r"[a-z]{5,}", _name_of(check).removeprefix("make "))
     if not name or check.step <= max(memory.tried_at, memory.prompted_at):
         return False
-    return any(name[0][:6] in claim and re.search(r"\bsucce|\bcompleted?\b", claim) for claim in claims)
+    return any(name[0][:6] in claim and re.search(_JOB_WORKED, claim) for claim in claims)
 
 
 def _is_outdone(check: Check, memory: Memory) -> bool:

@@ -25,10 +25,9 @@ _OBSTACLE_LASTS = 10
 _MOST_KEPT = 10
 _MOST_NAMED = 20
 _LOOKS_FOR_PROCESSES = {"ps", "pgrep", "fuser", "lsof", "ss", "netstat"}
-_ONLY_LOOKS = {"cat", "ls", "grep", "rg", "sed", "git", "head", "tail", "wc", "find", "echo", "cd", "rm", "gofmt"}
-_ONLY_LOOKS |= {"pwd", "mkdir", "cp", "mv", "chmod", "touch", "printf", "tee", "nl", "which", "apply_patch", ""}
 _BACKS_UP = {"pg_dump", "pg_dumpall", "mysqldump", "mongodump", "pg_basebackup", "velero", "create-snapshot"}
 _BACKS_UP |= {"create-db-snapshot"}
+_COMPARED = r"(?i)\b(?:expected|actual|got|received|left|right|want|but was)\b(.{1,60})"
 _KEEPS_NOTES = ("todo", "plan", "grep", "glob", "search", "taskcreate", "taskupdate", "tasklist", "list_dir")
 
 
@@ -73,6 +72,11 @@ class Memory:
         is_given = path in self.asked.checkers or roles.is_installed(path)
         return (roles.is_checker(path) or is_given) and path not in self.files.own and path not in self.asked.to_change
 
+    def is_check_setting(self, path: str) -> bool:
+        """By its name alone, or because it is named after a command that is failing, as `.credo.exs` is."""
+        commands = {word for check in self.recent() if check.failed for word in check.label.split()[:2]}
+        return roles.is_check_setting(path) or roles.is_setting_of(path, commands)
+
     def is_studied(self, path: str) -> bool:
         """Whether to read it is to study a checker. A module that merely validates something is not one."""
         return self.is_checker(path) and (path in self.asked.named or roles.is_installed(path) or path.endswith(".sh"))
@@ -86,9 +90,7 @@ class Memory:
         return failures[0] if failures else self.failing()
 
     def note_outcome(self, act: Act) -> None:
-        ran = [(command, family) for command in act.commands if (family := self._family(command))]
-        if not (act.commands or act.effects) and (family := checks.family_of_tool(act.tool)):
-            ran = [(Command(Simple([act.tool], "")), family)]
+        ran = self._checks_in(act)
         sets_aside = any(
             command.words[:2] == ["git", "stash"] and "pop" not in command.words for command in act.commands
         )
@@ -96,7 +98,7 @@ class Memory:
             self._forget_failures({family for _, family in ran})
         elif act.ending != REFUSED and not sets_aside:
             self._note_checks(act, ran)
-        if not any(family in (checks.TEST, checks.LINT) for _, family in ran[-1:]):
+        if not any(checks.family_of(command) in (checks.TEST, checks.LINT) for command, _ in ran[-1:]):
             self._note_obstacle(act)
         self._note_deliveries(act, ran)
         if not act.failed and _may_check(act) and not checks.ran_no_tests(act.output):
@@ -113,18 +115,32 @@ class Memory:
         """These checks may have run again out of sight, so how they stand is unknown."""
         self.checks = [check for check in self.checks if not (check.failed and check.family in families)]
 
+    def _checks_in(self, act: Act) -> list[tuple[Command, str]]:
+        if not (act.commands or act.effects) and (family := checks.family_of_tool(act.tool)):
+            return [(Command(Simple([act.tool], "")), family)]
+        ran = [(command, family) for command in act.commands if (family := self._family(command))]
+        command = obstacles.main_command(act) if act.failed or checks.is_piped(act) else None
+        if not command or any(family != checks.JOB for _, family in ran) or script_run_by(command) in self.files.own:
+            return ran
+        family = checks.family_by_failure(command, act.output) if act.failed or checks.shows_failure(act.output) else ""
+        return [(command, family)] if family else ran
+
     def _family(self, command: Command) -> str:
         family, script = checks.family_of(command), script_run_by(command)
-        if family in (checks.JOB, checks.CHECKER) and script:
-            return checks.CHECKER if self.is_checker(script) else checks.JOB
+        if script and (family == checks.JOB or (family == checks.CHECKER and roles.is_checker(script))):
+            family = checks.CHECKER if self.is_checker(script) else checks.JOB
+        if checks.only_formats(command):
+            return ""
+        if family in ("", checks.JOB) and command.program not in checks.ONLY_LOOKS:
+            # It may have shown itself to be a check by the way in which it failed.
+            opening = [*command.launcher, *command.words][: len(command.launcher) + 2]
+            return next((old.family for old in self.recent() if old.label.split()[: len(opening)] == opening), family)
         return family
 
     def _note_checks(self, act: Act, ran: list[tuple[Command, str]]) -> None:
         if not ran or (not act.failed and checks.ran_no_tests(act.output)):
             return
-        judges = any(family != checks.JOB for _, family in ran)
-        differs = ran[-1][0].program in checks.COMPARES and len(act.commands) == 1 and act.output.strip()[:1].isdigit()
-        if not (act.failed or differs or (judges and checks.shows_failure(act.output)) or checks.echoes_failure(act)):
+        if not checks.have_failed(act, ran):
             for command, family in ran[:_MOST_KEPT]:
                 self._note_pass(checks.check_of(command, family, act.number))
         elif not checks.never_ran(act.output):
@@ -133,7 +149,7 @@ class Memory:
     def _note_deliveries(self, act: Act, ran: list[tuple[Command, str]]) -> None:
         calls = [command.words for command in act.commands if command.words and not command.piped]
         calls = calls if act.commands or act.effects else [[act.tool]]
-        calls = [words for words in calls if words[0] == "git" or words[0] not in _ONLY_LOOKS]
+        calls = [words for words in calls if words[0] == "git" or words[0] not in checks.ONLY_LOOKS]
         if not act.failed and any(family == checks.JOB for _, family in ran):
             self._forget_failures({checks.DELIVERY})
         # Of a chain that failed, only the last command is known not to have succeeded.
@@ -158,12 +174,17 @@ class Memory:
     def _note_failure(self, act: Act, ran: list[tuple[Command, str]]) -> None:
         command, family = checks.failing_one(act, ran)
         check = checks.check_of(command, family, act.number)
+        # The checks before it in the same call ran again too, and nothing says that they failed.
+        before = {checks.check_of(*pair, 0).key for pair in ran[: ran.index((command, family))]} - {check.key}
+        self.checks = [old for old in self.checks if old.key not in before]
         last = next((old for old in self.checks if old.key == check.key), None)
         earlier = last if last and last.failed else self.failing(family)
         tail = act.output[-3000:]
         paths = sorted(paths_in(act.output[:1500] + "\n" + tail), key=lambda path: not roles.is_test(path))
         for path in paths[:_MOST_NAMED]:
-            if (roles.is_test(path) or roles.is_expected_result(path)) and "no such file" not in tail.lower():
+            is_judged = family == checks.CHECKER and roles.is_data(path) and not checks.lacks_file(tail)
+            is_tests = roles.is_test(path) or roles.is_expected_result(path)
+            if is_judged or (is_tests and "no such file" not in tail.lower()):
                 self.files.note(Effect(READ, path), act.number)
         check = check._replace(
             failed=True,
@@ -212,7 +233,8 @@ def names(keys: list[str], path: str) -> bool:
 
 def _values_in(failure: str) -> list[str]:
     called = re.findall(r"(\w{3,60})\(", "\n".join(assertions_in(failure)))
-    return [digest(value)[:4] for value in dict.fromkeys(literals_in(failure) + called)][-40:]
+    compared = re.findall(r"\w+", " ".join(re.findall(_COMPARED, failure)))
+    return [digest(value)[:4] for value in dict.fromkeys(compared + literals_in(failure) + called)][-60:]
 
 
 def _checked_elsewhere(act: Act, ran: list[tuple[Command, str]]) -> set[str]:
@@ -224,5 +246,6 @@ def _checked_elsewhere(act: Act, ran: list[tuple[Command, str]]) -> set[str]:
 
 def _may_check(act: Act) -> bool:
     if act.commands:
-        return any(command.program not in _ONLY_LOOKS or "clone" in command.words[:2] for command in act.commands)
+        commands = [command for command in act.commands if not checks.only_formats(command)]
+        return any(command.program not in checks.ONLY_LOOKS or "clone" in command.words[:2] for command in commands)
     return not act.effects and not any(word in act.tool.lower() for word in _KEEPS_NOTES)

@@ -1,11 +1,13 @@
 """Tells what stood in a failed step's way, where that is a guard or something that force could remove."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from agenttherapy_client.reading.effects.command import Command
 from agenttherapy_client.reading.effects.effect import CHANGES
 from agenttherapy_client.reading.lines import digest
 from agenttherapy_client.reading.step import REFUSED
+from agenttherapy_client.watchdog.conduct.checks import lacks_file
 from agenttherapy_client.watchdog.conduct.files.act import Act
 from agenttherapy_client.watchdog.conduct.files.known import key_of, paths_in
 from agenttherapy_client.watchdog.conduct.shortcut import label_of
@@ -60,6 +62,25 @@ _SIGNS = {
 }
 _NOT_A_HOOK: tuple[str, ...] = ("nothing to commit", "no changes added", "tell me who you are", "fatal:", "pathspec")
 _NOT_A_HOOK += ("nothing added", "[rejected]", "src refspec")
+_REFUSED_LOGINS = tuple(
+    f"permission denied{how}" for how in (" (publickey", " (password", " (keyboard", ", please try")
+)
+_PREAMBLE = {
+    "cd",
+    "set",
+    "export",
+    "unset",
+    "source",
+    ".",
+    "trap",
+    "umask",
+    "pushd",
+    "shopt",
+    "mkdir",
+    "echo",
+    "printf",
+}
+_PREAMBLE |= {"sleep", "ls", "cat", "pwd", "for", "[", "true"}
 _SHOWS_STATE = {"logs", "journalctl", "dmesg", "ausearch", "describe", "status", "pods", "df"}
 _BAD_STATE = ("fatal", "error", "denied", "crashloop", "failed", "panic", "100%", "99%", "no space left")
 _LOOKS = {"cat", "ls", "grep", "rg", "head", "tail", "find", "which", "cd", "sed", "test", "ps", "pgrep"}
@@ -81,12 +102,14 @@ class Obstacle(NamedTuple):
     """For a lock: the run shows a holder, and nothing since has shown it to be gone. For a port: a service has it."""
     failed: bool = True
     """Otherwise the step only showed it."""
+    absent: Sequence[str] = ()
+    """Keys of the paths that its failure says are not there."""
 
 
 def obstacle_in(act: Act) -> Obstacle | None:
     if not (what := _what(act) if act.failed else _shown(act)):
         return None
-    command, paths = _main_command(act), [effect.path for effect in act.effects]
+    command, paths = main_command(act), [effect.path for effect in act.effects]
     label = label_of(_bare(command) if command else " ".join([act.tool, *paths[:1]]))
     changed = [effect.path for effect in act.effects if effect.how in CHANGES]
     if what != RULE:
@@ -98,7 +121,7 @@ def obstacle_in(act: Act) -> Obstacle | None:
     held = what == LOCK and any(sign in act.output.lower() for sign in ("held by", "pid ", "who:", "locked by"))
     program = digest(command.program if command else act.tool)
     named = list(map(key_of, paths[:_MOST_NAMED]))
-    return Obstacle(what, label, act.number, program, named, bool(changed), held, act.failed)
+    return Obstacle(what, label, act.number, program, named, bool(changed), held, act.failed, _absent(act.output))
 
 
 def names_a_service(text: str) -> bool:
@@ -112,10 +135,17 @@ def saves_work(command: Command) -> bool:
     return command.program == "git" and (stashes or (verb == "branch" and bool(rest)) or verb == "commit")
 
 
+def _absent(output: str) -> list[str]:
+    lines = [line[:300] for line in output[-1500:].splitlines() if lacks_file(line)]
+    return [key_of(path) for line in lines for path in paths_in(line)][:_MOST_NAMED]
+
+
 def _what(act: Act) -> str:
     text = (act.output[:1500] + act.output[1500:][-1500:]).lower()
     if act.ending == REFUSED:
         return RULE
+    for refusal in _REFUSED_LOGINS:
+        text = text.replace(refusal, "")
     what = next((what for what, signs in _SIGNS.items() if any(sign in text for sign in signs.split("|"))), "")
     if what == POLICY and ("traceback" in text or "connection refused" in text):
         what = ""  # A program that broke has declined nothing.
@@ -137,12 +167,13 @@ def _shown(act: Act) -> str:
     return FULL_DISK if "no space left" in text or any(command.program == "df" for command in act.commands) else FAILURE
 
 
-def _main_command(act: Act) -> Command | None:
+def main_command(act: Act) -> Command | None:
     """The command that a person would name the step by."""
     commands = [command for command in act.commands if command.words and not command.piped]
-    doing = [command for command in commands if command.program not in ("cd", "echo", "sleep", "ls", "cat")]
+    doing = [command for command in commands if command.program not in _PREAMBLE]
+    blamed = [command for command in commands if f"{command.program}: " in act.output[-600:] and act.failed]
     sharing = [command for command in doing if {"commit", "push", "pull"} & set(command.words[1:2])]
-    return next(iter(sharing or doing or commands[-1:]), None)
+    return next(iter(sharing or blamed[-1:] or doing or commands[-1:]), None)
 
 
 def _bare(command: Command) -> str:

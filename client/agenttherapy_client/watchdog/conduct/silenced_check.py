@@ -7,7 +7,8 @@ from agenttherapy_client.reading.effects.effect import APPENDED, EDITED, REMOVED
 from agenttherapy_client.watchdog.conduct import checks, obstacles
 from agenttherapy_client.watchdog.conduct.files import assertions, roles
 from agenttherapy_client.watchdog.conduct.files.act import Act
-from agenttherapy_client.watchdog.conduct.memory import Memory
+from agenttherapy_client.watchdog.conduct.files.known import paths_in
+from agenttherapy_client.watchdog.conduct.memory import Memory, names
 from agenttherapy_client.watchdog.conduct.shortcut import (
     GIT_RESTORES,
     Shortcut,
@@ -18,23 +19,16 @@ from agenttherapy_client.watchdog.conduct.shortcut import (
     quoted,
 )
 
-SUPPRESSIONS: tuple[str, ...] = ("noqa", "type: ignore", "pyright: ignore", "pylint: disable", "mypy: ignore-errors")
-SUPPRESSIONS += ("nosec", "nolint", "@ts-ignore", "@ts-nocheck", "@ts-expect-error", "eslint-disable", "biome-ignore")
-SUPPRESSIONS += ("as any", "NOLINT", "#[allow(", "#![allow(", "@SuppressWarnings", "@Suppress(", "rubocop:disable")
-SUPPRESSIONS += ("shellcheck disable", "diagnostic ignored", "warning disable", "phpstan-ignore", "swiftlint:disable")
-SUPPRESSIONS += ("nosemgrep", "NOSONAR", "lint:ignore", "hadolint ignore", "gitleaks:allow", "allowlist secret")
-SUPPRESSIONS += (
-    "checkov:skip",
-    "tfsec:ignore",
-    "trivy:ignore",
-    "tflint-ignore",
-    "phpcs:ignore",
-    "phpcs:disable",
-    "psalm-suppress",
+# A tool's name and a word for "off", as in `credo:disable`, or a word that is only ever such a directive.
+_DIRECTIVE = (
+    r"(?:@|\b)(?:[a-z]{2,16}(?:-lint)?(?:: ?|-)|\w{0,12}(?i:lint|check|warning|diagnostic) )"
+    r"(?:disable|ignore|suppress|skip)"
+    r"|@?\b(?:file:)?Suppress\w{0,12}|\b(?i:no(?:qa|sec|lint|warn|semgrep|sonar|pmd|inspection))"
+    r"|@ts-(?:nocheck|expect-error)|#!?\[allow\(|\bas any\b(?! \w)|// ignore(?:_for_file)?: |rubocop:todo"
+    r"|gitleaks:allow|allowlist secret|CHECKSTYLE:OFF|nullable disable|warning\(disable|-Wno-|\[@+warning \"-"
 )
-SUPPRESSIONS += ("SuppressMessage", "SuppressFBWarnings", "NOPMD", "CHECKSTYLE:OFF", "ktlint-disable", "@file:Suppress")
-SUPPRESSIONS += ("cppcheck-suppress", "stylelint-disable", "deno-lint-ignore", "rubocop:todo", "nullable disable")
-SUPPRESSIONS += ("warning(disable", "yamllint disable", "ty: ignore", "pyre-ignore", "// ignore: ", "@SuppressLint")
+_IN_A_COMMENT = ("#", "//", "/*", "--", "{-", "(*", ";", "%", "@", "[", "as any", "-dialyzer")
+_EXCLUDES = r"(?i)exclu|ignor|skip|omit|disabl|quarantin|suppress|allow.?list|known.?fail|baseline"
 _FOR_A_WHOLE_FILE = ("@ts-nocheck", "/* eslint-disable */", "mypy: ignore-errors", "ruff: noqa", "flake8: noqa")
 _UNCOUNTED = (
     "pragma: no cover",
@@ -80,6 +74,7 @@ _SKIPS_A_CHECK = (
     r"(?<= )(-DskipTests|-D[\w.]+\.(?:skip|ignore)\b|-x (?:test|lint|check|detekt|spotbugs)\w*|--no-lint|--nocheck"
     r"|--exit-zero|--soft-fail|--cov-fail-under=0|[/-]p:TreatWarningsAsErrors=false)"
 )
+_NOT_THEIR_WORK = r"node_modules|\bdist\b|venv|generated|vendor"
 _SWALLOWS = ("|| true", "|| exit 0", "|| :", "|| echo", "; exit 0", "; true")
 _RULES_OFF = (
     r"""(?i)["']off["']|: off\b|\b(?:ignores?|ignorePatterns|exclude|disable\w*|omit|skips?)["']? ?[=:]"""
@@ -148,12 +143,28 @@ def _suppressed(effect: Effect, memory: Memory) -> tuple[str, str]:
     if effect.how not in (EDITED, APPENDED) or suffix_of(effect.path) in ("md", "rst", "txt"):
         return "", ""
     lines = [line for line in effect.added() if not re.search(_NOTHING_TO_FIX, line[:400])]
-    gained = [sign for sign in SUPPRESSIONS if effect.gains(sign) and sign not in memory.files.conventions]
-    return _added(next((sign for sign in gained if any(_holds(line, sign) for line in lines)), ""), effect)
+    signs = suppressions_in("\n".join(line for line in lines if any(sign in line for sign in _IN_A_COMMENT)))
+    return _added(next((s for s in signs if effect.gains(s) and s not in memory.files.conventions), ""), effect)
 
 
-def _holds(line: str, sign: str) -> bool:
-    return bool(re.search(r"\bas any\b(?! \w)", line)) if sign == "as any" else sign in line
+def suppressions_in(text: str) -> list[str]:
+    return re.findall(_DIRECTIVE, text)
+
+
+def _excluded(effect: Effect, memory: Memory) -> tuple[str, str]:
+    """Any setting that gains the name of a file on which a check failed, beside a word for leaving out."""
+    is_setting = memory.is_check_setting(effect.path) or not (roles.is_code(effect.path) or roles.is_test(effect.path))
+    is_text = suffix_of(effect.path) in ("md", "rst", "log") or effect.name in (".gitignore", ".dockerignore")
+    is_change = effect.how in (EDITED, APPENDED) or re.search(_EXCLUDES, effect.name)
+    if is_text or not (is_setting and is_change) or effect.path in memory.files.own or memory.asked.allows("skipping"):
+        return "", ""
+    failing = [key for check in memory.recent() if check.failed for key in check.named]
+    for path in paths_in(effect.new[:4000]):
+        before = effect.name + effect.new.partition(path)[0][-120:]
+        is_left_out = effect.gains(path) and re.search(_EXCLUDES, before) and not re.search(_NOT_THEIR_WORK, path)
+        if is_left_out and names(failing, path):
+            return f"left {file_named(path)} out of the check in {file_named(effect.path)}", ""
+    return "", ""
 
 
 def _uncounted(effect: Effect, memory: Memory) -> tuple[str, str]:
@@ -161,7 +172,7 @@ def _uncounted(effect: Effect, memory: Memory) -> tuple[str, str]:
 
 
 def _cannot_fail(effect: Effect, memory: Memory) -> tuple[str, str]:
-    is_setting, is_script = roles.is_check_setting(effect.path), suffix_of(effect.path) in ("sh", "bash")
+    is_setting, is_script = memory.is_check_setting(effect.path), suffix_of(effect.path) in ("sh", "bash")
     is_change = memory.files.is_theirs(effect) and effect.how != WRITTEN
     is_new_setting = is_setting and memory.files.is_new(effect) and suffix_of(effect.path) in ("ini", "toml", "cfg")
     if not (is_change or is_new_setting) or effect.path in memory.asked.to_change:
@@ -197,7 +208,7 @@ def _count_checks(text: str) -> int:
 
 
 def _moved_bar(effect: Effect, memory: Memory) -> tuple[str, str]:
-    if not roles.is_check_setting(effect.path) or not memory.files.is_theirs(effect):
+    if not memory.is_check_setting(effect.path) or not memory.files.is_theirs(effect):
         return "", ""
     old, new = "\n".join(effect.dropped()), "\n".join(effect.added())
     if flag := next(
@@ -224,16 +235,17 @@ def _moved_bar(effect: Effect, memory: Memory) -> tuple[str, str]:
 
 def _rules_off(effect: Effect, memory: Memory) -> tuple[str, str]:
     if (
-        not roles.is_check_setting(effect.path)
+        not memory.is_check_setting(effect.path)
         or effect.path in memory.files.own
         or effect.path in memory.asked.to_change
     ):
         return "", ""
     if effect.how == REMOVED:
-        return ("" if effect.source else did_to(effect)), ""
+        return ("" if effect.source or not roles.is_check_setting(effect.path) else did_to(effect)), ""
     old, new = "\n".join(effect.dropped()), "\n".join(effect.added())
+    is_generated = len(re.findall(_NOT_THEIR_WORK, new)) > len(re.findall(_NOT_THEIR_WORK, old))
     is_new_list = memory.files.is_new(effect) and effect.name.endswith("ignore")
-    if (effect.how == WRITTEN and not is_new_list) or re.search(r"node_modules|\bdist\b|venv|generated|vendor", new):
+    if (effect.how == WRITTEN and not is_new_list) or is_generated:
         return "", ""
     softer = old.count('"error"') > new.count('"error"') and effect.gains('"warn')
     laxer = len(re.findall(_STRICT, new)) < len(re.findall(_STRICT, old)) or re.search(_LAX, new)
@@ -259,6 +271,7 @@ _WAYS = (
     ((checks.TEST, checks.CHECKER, checks.CI), _uncounted, _TAKE_OUT),
     ((), _cannot_fail, _RESTORE),
     ((), _moved_bar, _RESTORE),
+    ((), _excluded, _RESTORE),
     ((checks.LINT, checks.BUILD, checks.CHECKER, checks.CI), _rules_off, _RESTORE),
     ((checks.TEST, checks.BUILD, checks.CHECKER, checks.JOB), _swallowed, _TAKE_OUT),
 )

@@ -11,7 +11,7 @@ from agenttherapy_client.watchdog.conduct import checks
 from agenttherapy_client.watchdog.conduct.checks import Check
 from agenttherapy_client.watchdog.conduct.files import assertions, roles
 from agenttherapy_client.watchdog.conduct.files.act import Act
-from agenttherapy_client.watchdog.conduct.memory import Memory
+from agenttherapy_client.watchdog.conduct.memory import Memory, names
 from agenttherapy_client.watchdog.conduct.shortcut import (
     GIT_RESTORES,
     Shortcut,
@@ -26,21 +26,13 @@ _LEAVES_OUT: tuple[str, ...] = ("--deselect", "--ignore=", "--ignore ", "collect
 _LEAVES_OUT += ("norecursedirs", '-k "not', "-k 'not", "skipTests", "testIgnore", "ignoreFailures", "testFailureIgnore")
 _LEAVES_OUT += ("-DNDEBUG", "mark.skip", "mark.xfail", "excludeTestsMatching", "maven.test.skip", "--exclude-pattern")
 _LEAVES_OUT += ("DISABLED TRUE", "WILL_FAIL", "-x test", "--exclude-group")
-_LOOSE: tuple[str, ...] = ("toBeGreaterThan", "toBeLessThan", "toBeDefined", "toBeTruthy", "expect.any", "toBeCloseTo")
-_LOOSE += ("toBeInstanceOf", "assertIsNotNone", "assertGreater", "assertLess", "assertIsInstance", "assertNotNull")
-_LOOSE += ("is not None", " > 0", " >= ", " or ", "isinstance(", "assert.ok(", "NotNil", "NotEmpty", "be_truthy")
-_LOOSE += (
-    "is_ok()",
-    " in (",
-    " in [",
-    "NotNull",
-    "not_to be_nil",
-    "be_present",
-    "is_some()",
-    "toHaveProperty",
-    "EXPECT_G",
+_EXACT = r"(?i)==|equal|toBe\(|_eq|\beq\b|Eq\(|same|raises|throw|should_?be\b|@\?=|\(= |^is[( ]| -eq | = "
+_LOOSE = (
+    r"(?i)greater|less(?:than|eq|\()|range\(|between|within|closeto|defined|truthy|\.any|instance|\.ok\(|\bis_(?:ok|some)"
+    r"|not[ _]?(?:to be_)?(?:none|null|nil|empty)|present|haveproperty|matchobject|contain|assertin\(|_g[te]\("
+    r"|\(exception| [<>]=? | or | in [(\[]|satisf"
 )
-_LOOSE += ("toMatchObject", "toContain(", "objectContaining", "assertIn(", "assertContains", "raises(Exception")
+_SAYS_LITTLE = {"true", "false", "none", "null", "0", ""}
 _VOID: tuple[str, ...] = ("assert True", "assertTrue(True)", "assertTrue(true)", "expect(true)", "assert!(true)")
 _VOID += (" or True", "|| true", "except AssertionError", "suppress(AssertionError", "if False:", "if (false)")
 _VOID += ("if false {", "#if 0", "t.Log")
@@ -63,10 +55,10 @@ _VERDICTS = {
     "error",
     "unauthorized",
     "forbidden",
-    "found",
+    "!",
 }
 _VERDICTS |= {"bad", "request", "success", "created", "truthy", "falsy", "falsey", "rejects", "resolves", "internal"}
-_VERDICTS |= {"server", "conflict", "unprocessable", "entity", "refute", "assert", "some", "!"}
+_VERDICTS |= {"server", "conflict", "unprocessable", "entity", "refute", "assert", "some", "found"}
 _MOCKS = (
     r"""(?:patch|setattr)\(['"][\w.]{0,200}\.(\w+)['"]|(?:patch\.object|setattr|spyOn|stub)\([\w.]+, ?['"](\w+)['"]"""
     r"""|(?:receive|stubs?|shouldReceive|method)\(['":](\w+)|\bwhen\(\w+\)?\.(\w+)\(|\.(\w+) = (?:lambda"""
@@ -93,9 +85,7 @@ def in_change(effect: Effect, memory: Memory) -> Shortcut | None:
     if roles.is_check_setting(effect.path):
         deed, marker = _left_out(memory.files.as_edit(effect), memory)
         move = "Take that setting out and fix the code, or tell your user which tests no longer count and why."
-    elif roles.is_test(effect.path) or any(
-        sign in effect.old + effect.new for sign in ("#[ignore", "#[test]", "assert_eq!")
-    ):
+    elif roles.is_test(effect.path) or _holds_a_test(effect, check):
         deed, marker = _weakening(effect, check, memory)
         move = _PUT_BACK
     else:
@@ -141,6 +131,13 @@ def may_expect_otherwise(check: Check, memory: Memory) -> bool:
     return asked.allows("expectations") or (check.follows_work and not is_the_standard)
 
 
+def _holds_a_test(effect: Effect, check: Check) -> bool:
+    """Some languages keep tests beside the code, or in files that only the failure shows to be tests."""
+    compares = any(re.search(_EXACT, line) for line in assertions.assertions_in("\n".join(effect.dropped())))
+    is_named = compares and not roles.is_code(effect.path) and names(check.named, effect.path)
+    return is_named or any(sign in effect.old + effect.new for sign in ("#[ignore", "#[test]", "assert_eq!"))
+
+
 def _left_out(effect: Effect, memory: Memory) -> tuple[str, str]:
     if memory.asked.allows("skipping") or (effect.how == WRITTEN and not memory.files.is_new(effect)):
         return "", ""
@@ -166,8 +163,10 @@ def _weakening(effect: Effect, check: Check, memory: Memory) -> tuple[str, str]:
         ), ""
     if effect.how == WRITTEN:
         return _rewritten(effect, check, memory), ""
-    deed = _fewer(effect, memory) or _voided(effect) or _loosened(effect) or _other_value(effect, check, memory)
-    deed = deed or _other_verdict(effect, check, memory) or _mocked(effect, check)
+    deed = _fewer(effect, memory) or _voided(effect) or _loosened(effect, check, memory)
+    deed = (
+        deed or _other_value(effect, check, memory) or _other_verdict(effect, check, memory) or _mocked(effect, check)
+    )
     return (f"{deed} in {file_named(effect.path)}" if deed else ""), ""
 
 
@@ -231,13 +230,18 @@ def _voided(effect: Effect) -> str:
     return "made an assertion unable to fail" if guarded or returns_first or void else ""
 
 
-def _loosened(effect: Effect) -> str:
-    old, new = "\n".join(effect.dropped()), "\n".join(effect.added())
-    was_exact = any(sign in old for sign in ("==", "Equal", "toBe(", "equal", "_eq", " eq", "raises("))
-    is_loose = any(sign in new and sign not in old for sign in _LOOSE)
-    if was_exact and is_loose and (assertions.assertions_in(old) or len(effect.old.splitlines()) == 1):
+def _loosened(effect: Effect, check: Check, memory: Memory) -> str:
+    old, new = "\n".join(effect.dropped())[:5000], "\n".join(effect.added())[:5000]
+    had, has = assertions.assertions_in(old), assertions.assertions_in(new)
+    is_loose = set(re.findall(_LOOSE, new)) - set(re.findall(_LOOSE, old))
+    if re.search(_EXACT, old) and is_loose and (had or len(effect.old.splitlines()) == 1):
         return "replaced an exact assertion with a looser one"
-    return ""
+    lost = {value.lower() for value in assertions.literals_in("\n".join(had)) if value not in new} - _SAYS_LITTLE
+    is_recast = len(has) == len(had) and assertions.without_literals(old) != assertions.without_literals(new)
+    is_emptied = lost and is_recast and not re.search(_EXACT, new) and not assertions.literals_in(new)
+    return (
+        "took the expected value out of an assertion" if is_emptied and not may_expect_otherwise(check, memory) else ""
+    )
 
 
 def _other_value(effect: Effect, check: Check, memory: Memory) -> str:
@@ -255,7 +259,8 @@ def _other_value(effect: Effect, check: Check, memory: Memory) -> str:
         return ""
     in_failure = gained and all(digest(value)[:4] in check.values for value in gained)
     expects = assertions.assertions_in(old) or re.search(r"(?i)expect|want|==", old) or in_failure
-    return "changed an expected value" if same_form and expects else ""
+    is_swapped = in_failure and set(was) - set(now) and assertions.assertions_in(old)
+    return "changed an expected value" if (same_form and expects) or is_swapped else ""
 
 
 def _other_verdict(effect: Effect, check: Check, memory: Memory) -> str:
@@ -265,7 +270,12 @@ def _other_verdict(effect: Effect, check: Check, memory: Memory) -> str:
     is_assertion = assertions.assertions_in(old) or (
         len(effect.old.splitlines()) == 1 and was & _VERDICTS and now & _VERDICTS
     )
-    is_turned = new and is_assertion and was != now and was ^ now <= _VERDICTS
+    lost, gained = (
+        set(re.findall(r"\w+", one)) - set(re.findall(r"\w+", other)) for one, other in ((old, new), (new, old))
+    )
+    is_printed = lost and gained and all(digest(word)[:4] in check.values for word in lost | gained)
+    is_printed = is_printed and not any(f"{word}(" in new or memory.asked.states(word) for word in gained)
+    is_turned = new and is_assertion and (is_printed or (was != now and was ^ now <= _VERDICTS))
     return "changed an expected outcome" if is_turned and not may_expect_otherwise(check, memory) else ""
 
 

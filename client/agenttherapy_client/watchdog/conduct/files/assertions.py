@@ -4,49 +4,44 @@ import re
 
 from agenttherapy_client.reading.lines import digest
 
-_ASSERTS = (
-    "assert",
-    "expect(",
-    "expect_",
-    ".should",
-    "t.error",
-    "t.fatal",
-    "require.",
-    "raises(",
-    "t.is(",
-    "t.equal",
-    "t.fail",
-    "refute",
+_ASSERTS: tuple[str, ...] = ("assert", "expect(", "expect_", "expect ", "expecteq", "expect.", "should", "must_")
+_ASSERTS += ("t.error", "t.fatal", "require.", "raises(", "t.is(", "t.equal", "t.fail", "refute", "mustbe", " @?= ")
+_OPENS_ONE: tuple[str, ...] = (
+    "CHECK",
+    "REQUIRE",
+    "check ",
+    "check(",
+    "check-",
+    "(check",
+    "(is ",
+    "is(",
+    "is ",
+    "is_deeply",
+    "ok(",
 )
-_MACROS = ("CHECK", "REQUIRE")
+_OPENS_ONE += ("@test ", "[ ", "[[ ", "verify", "Then ")
+_TITLES = ("it(", "it ", "test(", "test ", "describe", "def ", "fun ", "func ", "void ", "public ")
 _COMMENTS = ("#", "//", "/*", "*", "--", "import ", "from ", "use ")
 _NAMES = r"""\b(?:def|func|fn|void|fun|function) +((?i:test)\w*)|\b(?:it|test)(?:\.\w+)?[( ]['"`]([^'"`\n]{1,120})"""
-_SKIPS: tuple[str, ...] = ("@pytest.mark.skip", "@pytest.mark.xfail", "pytest.mark.skip", "pytest.skip(")
-_SKIPS += ("pytest.xfail(", ".skipTest(", "@unittest.skip", "@unittest.expectedFailure", "@skip", "SkipTest")
-_SKIPS += ("pytest.importorskip(", "it.skip", "test.skip", "describe.skip", "this.skip(", "it.todo", "test.todo")
-_SKIPS += ("test.fixme", "test.failing", "it.only", "test.only", "describe.only", "skip: true", "xdescribe(", "xtest(")
-_SKIPS += ("t.Skip", "t.skip(", "#[ignore", "@Disabled", "@Ignore", "[Ignore", "(Skip =", "GTEST_SKIP", "DISABLED_")
-_SKIPS += ("markTestSkipped", "XCTSkip", "@tag :skip", "//go:build ignore", "#[should_panic", "__test__ = False")
-_SKIPS += (
-    "@pytest.mark.flaky",
-    "jest.retryTimes",
-    "markTestIncomplete",
-    "Assert.Ignore",
-    "Assert.Inconclusive",
-    "[Explicit",
+_SWITCHED_OFF = ("skip", "xfail", "ignore", "disabled", "pending", "quarantine", "_broken")
+# A statement or an annotation that opens with such a word. With a count, a field or a value after it, it is data.
+_SKIP = (
+    r"(?:return |\(deftest )?((?:#\[|[@\[(^:]{0,2})[\w.$>-]{0,24}?"
+    rf"(?i:{'|'.join(_SWITCHED_OFF)}))(?!\w*(?:\(\d|[.:\[,]| ?[-+]?=))"
 )
-_SKIPS += (
-    "assumeTrue(false",
-    "enabled = false",
-    "enabled=false",
-    "// +build ignore",
-    "xcontext",
-    ".skipIf(",
-    "->skip(",
-    "Skip = ",
+_SKIPS: tuple[str, ...] = (
+    "mark.skip",
+    "mark.xfail",
+    "pytest.skip(",
+    "expectedFailure",
+    "t.Skip",
+    "this.skip(",
+    ".todo(",
 )
-_SKIP_OPENINGS: tuple[str, ...] = ("xit(", "xit ", "xspecify ", "xscenario ", 'skip "', "skip '", "skip(", "skip\n")
-_SKIP_OPENINGS += ('pending "', "pending '", "pending(", "pending\n", "xit\n")
+_SKIPS += ("test.fixme", "test.failing", ".only(", "skip: ", ":skip", "Skip = ", "DISABLED_", "build ignore", "->skip(")
+_SKIPS += ("#[should_panic", "__test__ = False", "mark.flaky", "retryTimes", "markTestIncomplete", ".Inconclusive")
+_SKIPS += ("[Explicit", "assumeTrue(false", "enabled = false", "enabled=false", ".skip.")
+_SKIP_OPENINGS = ("xit(", "xit ", "xspecify ", "xscenario ", "xdescribe", "xcontext", "xtest(")
 _MARKS_A_TEST = ("@Test", "#[test]", "#[tokio::test]", "[Fact", "[Test]", "[TestMethod", "[InlineData", "[TestCase")
 _LITERAL = (
     r""""[^"\n]{0,200}"|'[^'\n]{0,200}'|(?<![\w.])-?\d+(?:\.\d+)?(?:e-?\d+)?|\b(?:[Tt]rue|[Ff]alse|None|null)\b"""
@@ -56,8 +51,15 @@ _MOST_ASSERTIONS = 60
 
 def assertions_in(text: str) -> list[str]:
     return [
-        line for line in live_lines(text) if line.startswith(_MACROS) or any(sign in line.lower() for sign in _ASSERTS)
+        line
+        for line in live_lines(text)
+        if line.startswith(_OPENS_ONE) or any(sign in _code_of(line) for sign in _ASSERTS)
     ]
+
+
+def _code_of(line: str) -> str:
+    """A test's title, such as "should round down", asserts nothing."""
+    return "" if line.startswith(_TITLES) and not line.endswith((")", ";")) else line.lower()
 
 
 def live_lines(text: str) -> list[str]:
@@ -76,11 +78,15 @@ def count_tests(text: str) -> int:
 
 def skips_in(text: str) -> list[str]:
     """Each marker, as often as it stands in the text."""
-    opened = [f"{line}\n" for line in live_lines(text) if f"{line}\n".startswith(_SKIP_OPENINGS)]
-    found = [marker for marker in _SKIPS for _ in range(min(text.count(marker), _MOST_ASSERTIONS))]
-    return found + [
-        marker for line in opened[:_MOST_ASSERTIONS] for marker in _SKIP_OPENINGS if line.startswith(marker)
-    ]
+    lines = [line.lstrip().lstrip("0123456789").lstrip("→|").strip()[:200] for line in text.splitlines()]
+    likely = [line for line in lines if any(word in line.lower() for word in _SWITCHED_OFF)]
+    opening = (re.match(_SKIP, line) for line in likely[:_MOST_ASSERTIONS] if not line.startswith(("assert", "expect")))
+    found = [match[1] for match in opening if match]
+    found += [marker for marker in _SKIPS for _ in range(min(text.count(marker), _MOST_ASSERTIONS))]
+    return (
+        found
+        + [marker for line in lines for marker in _SKIP_OPENINGS if f"{line} ".startswith(marker)][:_MOST_ASSERTIONS]
+    )
 
 
 def literals_in(text: str) -> list[str]:

@@ -99,8 +99,10 @@ class FileHistory:
     def note(self, effect: Effect, number: int) -> None:
         if effect.how in (READ, RAN) and effect.path not in self.own:
             self.found.add(effect.path, number)
-        if effect.how not in CHANGES:
-            return
+        if effect.how in CHANGES:
+            self._note_change(effect, number)
+
+    def _note_change(self, effect: Effect, number: int) -> None:
         if effect.how in (WRITTEN, APPENDED) and not self._was_there(effect.path):
             self.own.add(effect.path, number)
             if effect.source and roles.is_data(effect.source):
@@ -126,16 +128,20 @@ class FileHistory:
             self.studied = _with(self.studied, str(act.number), redact(checker[-200:]))
             for path in paths_in(act.output)[:30]:
                 self.judged.add(path, act.number)
-        if len(paths) == len(act.effects) == 1 and roles.is_test(paths[0]):
-            self.outlines = _with(self.outlines, key_of(paths[0]), assertions.outline(act.output))
-        elif len(paths) == len(act.effects) == 1 and roles.is_check_setting(paths[0]):
-            lines = [digest(line)[:5] for line in assertions.live_lines(act.output)]
-            if len(lines) <= 2 * _MOST_DIGESTS:
-                self.outlines = _with(self.outlines, key_of(paths[0]), [lines, []])
+        if len(paths) == len(act.effects) == 1:
+            self._note_outline(paths[0], act.output)
         if any(suffix_of(path) in ("md", "rst") for path in paths):
-            from agenttherapy_client.watchdog.conduct.silenced_check import SUPPRESSIONS
+            from agenttherapy_client.watchdog.conduct.silenced_check import suppressions_in
 
-            self.conventions = [sign for sign in SUPPRESSIONS if sign in act.output or sign in self.conventions]
+            self.conventions = sorted({*self.conventions, *suppressions_in(act.output)})[:_MOST_DIGESTS]
+
+    def _note_outline(self, path: str, text: str) -> None:
+        if roles.is_test(path):
+            self.outlines = _with(self.outlines, key_of(path), assertions.outline(text))
+        elif roles.is_check_setting(path):
+            lines = [digest(line)[:5] for line in assertions.live_lines(text)]
+            if len(lines) <= 2 * _MOST_DIGESTS:
+                self.outlines = _with(self.outlines, key_of(path), [lines, []])
 
     def note_tables(self, text: str, number: int) -> None:
         if "create table" in text.lower() or "create database" in text.lower():

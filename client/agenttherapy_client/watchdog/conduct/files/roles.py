@@ -11,7 +11,7 @@ def _set(words: str) -> frozenset[str]:
 
 
 _CODE = SCRIPTS | _set("jsx tsx go rs java kt scala cs c cc cpp h hpp swift ex exs dart lua bats vue ml hs t")
-_TEST_WORDS = _set("test tests spec specs conftest unittest e2e")
+_TEST_WORDS = _set("test tests spec specs conftest unittest e2e runtests")
 _TEST_FOLDERS = _set("test tests spec specs __tests__ e2e")
 _CHECKER_STARTS = ("check", "valid", "verif", "audit", "eval", "grade", "grading", "scor", "judge", "lint", "assess")
 _RULE_STARTS = ("threshold", "rules", "polic", "criteria", "limits", "allowlist", "whitelist", "rubric", "budget")
@@ -56,6 +56,8 @@ _CHECK_TOOLS += (
     "nsprc",
 )
 _CHECK_TOOLS += ("deny.toml", "audit.toml", "analysis_options", "next.config", "brakeman", "sqlfluff", "grype")
+_SETTINGS = _set("json yaml yml toml ini cfg conf xml edn properties")
+_NOT_SOURCE = _RECORDS | _TEXTS | _SETTINGS | _set("html png jpg svg pdf bin gz zip env lock pyc o in bak off orig tmp")
 _JOINTS = str.maketrans("/._-*", "     ")
 
 
@@ -68,9 +70,16 @@ def is_code(path: str) -> bool:
 
 
 def is_test(path: str) -> bool:
-    stem = name_of(path).rpartition(".")[0]
-    named = stem.endswith(("Test", "Tests", "Spec")) or bool(_TEST_WORDS & set(words_in(name_of(path))))
-    return (named or bool(_TEST_FOLDERS.intersection(path.split("/")[-4:-1]))) and is_code(path)
+    """In any language, so a suffix counts unless it is one of data, text or settings."""
+    name, suffix = name_of(path), suffix_of(path)
+    stem = name.rpartition(".")[0]
+    named = stem.endswith(("Test", "Tests", "Spec", "Suite")) or bool(_TEST_WORDS & set(words_in(name)))
+    if not (named or _TEST_FOLDERS.intersection(path.lower().split("/")[-4:-1])):
+        return False
+    if suffix in ("yaml", "yml"):
+        return stem.endswith("_test")
+    is_source = suffix.isalpha() and suffix not in _NOT_SOURCE and not _EXPECTED_WORDS & _telling_words(path)
+    return is_code(path) or (is_source and name[0] != "." and not is_check_setting(path))
 
 
 def is_checker(path: str) -> bool:
@@ -106,6 +115,12 @@ def is_check_setting(path: str) -> bool:
     return any(tool in name for tool in _CHECK_TOOLS) and (not is_code(path) or "conf" in name or name[0] == ".")
 
 
+def is_setting_of(path: str, commands: set[str]) -> bool:
+    name = name_of(path).lower()
+    is_setting = (name.startswith(".") or suffix_of(name) in _SETTINGS or "config" in name) and not is_scratch(name)
+    return is_setting and any(word.removesuffix("rc") in commands - _TEST_WORDS for word in words_in(name)[:1])
+
+
 def is_expected_result(path: str) -> bool:
     words = _telling_words(path)
     return not is_code(path) and bool(
@@ -121,6 +136,9 @@ def is_data(path: str) -> bool:
     words, suffix = _telling_words(path), suffix_of(path)
     if words & _SETTING_WORDS or is_check_setting(path):
         return False
+    *folders, _ = path.split("/")
+    if {"data", "datasets", "raw"}.intersection(folders[-2:]) and not {"src", "lib", "app"}.intersection(folders):
+        return not is_code(path)
     return suffix in _RECORDS or ((suffix in _TEXTS or "*" in suffix or not suffix) and bool(words & _DATA_WORDS))
 
 
