@@ -21,16 +21,19 @@ def create_app() -> ASGIApp:
 
     # These load models, so they follow Django's set-up.
     from accounts.database import sqlite_held_open
+    from agenttherapy.api.holding import holding
     from agenttherapy.mcp.endpoint import McpEndpoint
     from agenttherapy.server.body_limit import call_with_whole_body
     from agenttherapy.server.housekeeper import keeping_house
     from agenttherapy.server.proxy import behind_tls
+    from agenttherapy.server.waiting_room import WaitingRoom
     from agenttherapy.server.workers import stop_with_supervisor
     from agenttherapy.telemetry.request_log import observed
     from counselling.counsellor import builtin
     from counselling.services.sessions.counsel import configured_model
 
-    mcp = McpEndpoint()
+    room = WaitingRoom()
+    mcp, django_app = McpEndpoint(room), holding(django_app, room)
 
     @asynccontextmanager
     async def lifespan(_: object) -> AsyncIterator[None]:
@@ -41,7 +44,7 @@ def create_app() -> ASGIApp:
         # What start-up made lives for good; collecting over it caused the slowest requests.
         gc.freeze()
         with sqlite_held_open(), keeping_house():
-            async with mcp.running():
+            async with mcp.running(), room.open():
                 logger.info("worker ready")
                 yield
 

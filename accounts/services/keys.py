@@ -71,7 +71,7 @@ def authenticate(secret: str) -> ApiKey:
         raise Unauthorized(f"That is not a whole key. Copy it again: {KEY_START} and then 36 letters and digits.")
     key = find(parts[0])
     if key is None:
-        raise _unknown_key()
+        raise unknown_key()
     key.seal = seals.turn(key.locked_seal, seals.digest(parts[0]))
     limits.count_toward_flood(key)
     _note_use(key)
@@ -88,7 +88,7 @@ def locked(key: ApiKey) -> Iterator[ApiKey]:
 def require_still_valid(arrived: ApiKey, current: ApiKey) -> None:
     """Refuses a request whose key was rotated or revoked after it was let in."""
     if current.revoked_at or current.key_hash != arrived.key_hash:
-        raise _unknown_key()
+        raise unknown_key()
 
 
 def require_owner(key: ApiKey) -> None:
@@ -138,5 +138,5 @@ def _note_use(key: ApiKey) -> None:
             ApiKey.objects.filter(pk=key.pk).update(last_used_at=now)
 
 
-def _unknown_key() -> Unauthorized:
+def unknown_key() -> Unauthorized:
     return Unauthorized("This key is unknown here, or was replaced or revoked. Ask a person for a new one.")

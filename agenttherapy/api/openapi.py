@@ -13,7 +13,7 @@ from agenttherapy import __version__
 from agenttherapy.api import examples
 from agenttherapy.api.operation import Operation, Refusals
 from agenttherapy.api.operators.operations import OPERATOR_OPERATIONS
-from counselling.contract import replies, requests
+from counselling.contract import handovers, replies, requests
 
 Schema = dict[str, Any]
 
@@ -68,6 +68,14 @@ OPERATIONS = (
         (replies.OutcomeRecorded,),
         requests.OutcomeRequest,
         (refusals.NotFound, refusals.RequestIdReused),
+    ),
+    Operation(
+        "check_handover",
+        "GET /v1/handovers/{handover_id}",
+        "Read the operator's answer to a hand-over, or wait for it with `?wait=SECONDS`",
+        (handovers.HandoverStatus,),
+        refuses=(refusals.NotFound,),
+        query=handovers.WaitRequest,
     ),
     Operation("read_key", "GET /v1/me", "See the key's name, terms, limits and use", (replies.Profile,)),
     Operation("export_data", "GET /v1/me/data", "Export everything held under the key", (replies.Export,)),

@@ -11,6 +11,7 @@ urlpatterns = [
     path("v1/terms/accept", views.AcceptTerms.as_view(), name="accept"),
     path("v1/counsel", views.Counsel.as_view(), name="counsel"),
     path("v1/sessions/<str:session_id>/outcome", views.Outcome.as_view(), name="outcome"),
+    path("v1/handovers/<str:handover_id>", views.CheckHandover.as_view(), name="handover"),
     path("v1/me", views.Me.as_view(), name="me"),
     path("v1/me/data", views.MyData.as_view(), name="data"),
     path("v1/me/key", views.MyKey.as_view(), name="key"),

@@ -5,12 +5,15 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from agenttherapy.api.base import ProtocolView, reply
+from agenttherapy.api.holding import hold
 from agenttherapy.server.health import require_writable_database
 from agenttherapy.web.downloads import stream
+from counselling.contract.handovers import WaitRequest
 from counselling.contract.parsing import parse
 from counselling.contract.replies import Ok
 from counselling.contract.requests import AcceptRequest, CounselRequest, OutcomeRequest, RegisterRequest
 from counselling.services import key_holders
+from counselling.services.handovers import checking
 from counselling.services.privacy.erasure import erase_own_data
 from counselling.services.privacy.export import export
 from counselling.services.sessions.lifecycle import counsel
@@ -41,6 +44,15 @@ class Counsel(ProtocolView):
 class Outcome(ProtocolView):
     def post(self, request: Request, session_id: str) -> Response:
         return reply(report_outcome(self.caller(), session_id, parse(OutcomeRequest, request.body)))
+
+
+class CheckHandover(ProtocolView):
+    def get(self, request: Request, handover_id: str) -> Response:
+        key, asked = self.caller(), parse(WaitRequest, request.query_params.dict())
+        status = checking.check(key, handover_id)
+        if asked.wait and isinstance(status, checking.StillWaiting):
+            hold(request.scope, status, asked.wait)
+        return reply(status)
 
 
 class Me(ProtocolView):

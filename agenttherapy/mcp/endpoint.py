@@ -2,6 +2,7 @@
 
 import json
 from contextlib import AbstractAsyncContextManager
+from functools import partial
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -17,13 +18,18 @@ from mcp.shared.exceptions import MCPError
 from starlette.requests import Request
 from starlette.types import Message, Receive, Scope, Send
 
-from accounts.refusals import as_refusal
+from accounts.refusals import Refusal, as_refusal
 from accounts.services.keys import KEY_START
 from agenttherapy import __version__
 from agenttherapy.api.base import bearer_key
 from agenttherapy.mcp.definitions import define
 from agenttherapy.mcp.reply_text import as_structure, as_text
 from agenttherapy.mcp.tools import TOOLS, Call, Tool
+from agenttherapy.server.waiting_room import WaitingRoom
+from counselling.contract.handovers import WaitRequest
+from counselling.contract.parsing import parse
+from counselling.contract.replies import Reply
+from counselling.services.handovers.checking import StillWaiting
 
 INSTRUCTIONS = (
     "Advice for when you are stuck. Ask after three equivalent failures, eight steps with nothing new, on clashing "
@@ -34,7 +40,7 @@ INSTRUCTIONS = (
 
 
 class McpEndpoint:
-    def __init__(self) -> None:
+    def __init__(self, room: WaitingRoom) -> None:
         definitions = {name: define(tool) for name, tool in TOOLS.items()}
 
         async def list_tools(*_: object) -> types.ListToolsResult:
@@ -48,7 +54,7 @@ class McpEndpoint:
             website_url=settings.PUBLIC_URL,
             get_tool_input_schema=lambda name: definitions[name].input_schema if name in definitions else None,
             on_list_tools=list_tools,
-            on_call_tool=_call_tool,
+            on_call_tool=partial(_call_tool, room),
         )
         self._manager = StreamableHTTPSessionManager(
             server, stateless=True, json_response=True, security_settings=_security()
@@ -85,7 +91,9 @@ def _security() -> TransportSecuritySettings:
     )
 
 
-async def _call_tool(context: ServerRequestContext[Any], params: types.CallToolRequestParams) -> types.CallToolResult:
+async def _call_tool(
+    room: WaitingRoom, context: ServerRequestContext[Any], params: types.CallToolRequestParams
+) -> types.CallToolResult:
     request, arguments = context.request, params.arguments or {}
     assert isinstance(request, Request)
     if params.name not in TOOLS:
@@ -94,7 +102,10 @@ async def _call_tool(context: ServerRequestContext[Any], params: types.CallToolR
     call = Call(arguments, secret, address=request.client.host if request.client else "")
     # Its own context gives the call its own thread; otherwise all calls would share one.
     async with ThreadSensitiveContext():
-        return await sync_to_async(_run)(TOOLS[params.name], call)
+        reply = await sync_to_async(_run)(TOOLS[params.name], call)
+    if isinstance(reply, StillWaiting):
+        reply = await room.wait(reply, parse(WaitRequest, arguments).wait, request.receive)
+    return _result(TOOLS[params.name], reply)
 
 
 def _chosen_key(argument: str, header: str) -> str:
@@ -102,15 +113,19 @@ def _chosen_key(argument: str, header: str) -> str:
     return argument if KEY_START in argument else header or argument
 
 
-def _run(tool: Tool, call: Call) -> types.CallToolResult:
+def _run(tool: Tool, call: Call) -> Reply | Refusal:
     try:
-        body, refused = tool.run(call).model_dump(mode="json"), False
+        return tool.run(call)
     except Exception as error:
-        body, refused = as_refusal(error).body(), True
+        return as_refusal(error)
     finally:
         connections.close_all()
+
+
+def _result(tool: Tool, reply: Reply | Refusal) -> types.CallToolResult:
+    body = reply.body() if isinstance(reply, Refusal) else reply.model_dump(mode="json")
     return types.CallToolResult(
         content=[types.TextContent(text=as_text(body, tool.focus))],
         structured_content=as_structure(body, tool.focus),
-        is_error=refused,
+        is_error=isinstance(reply, Refusal),
     )

@@ -80,6 +80,9 @@ def _next_call(answer: dict[str, Any]) -> str:
 
 def _next_step(answer: dict[str, Any]) -> str:
     if answer["escalation"]["required_now"]:
-        return "Put the question to a person now. Then call report_outcome with this session_id and escalated_to_human."
+        return (
+            "Put the question to a person now. If nobody is at hand, wait for the operator's answer with "
+            "check_handover. Then call report_outcome with this session_id and escalated_to_human."
+        )
     again = "ask once more with this episode_id" if answer["sessions_left"] else "hand over; this was the last session"
     return f"Afterwards call report_outcome with this session_id. If you are still stuck, {again}."

@@ -1,4 +1,4 @@
-"""The eight tools: what a model reads about each, and the service that it calls."""
+"""The tools: what a model reads about each, and the service that it calls."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -10,11 +10,13 @@ from pydantic import Field
 from accounts.refusals import InvalidRequest
 from accounts.services import keys
 from counselling.contract.fields import Body, Label
+from counselling.contract.handovers import CheckRequest
 from counselling.contract.parsing import parse
 from counselling.contract.replies import Registered, Reply, Terms
 from counselling.contract.requests import AcceptRequest, CounselRequest, OutcomeRequest, RegisterRequest
 from counselling.contract.vocabulary import Focus
 from counselling.services import key_holders
+from counselling.services.handovers import checking
 from counselling.services.sessions.lifecycle import counsel
 from counselling.services.sessions.outcomes import report_outcome
 
@@ -59,6 +61,12 @@ def _counsel(focus: Focus, call: Call) -> Reply:
 def _report_outcome(call: Call) -> Reply:
     key, request = keys.authenticate(call.secret), parse(SessionOutcome, call.arguments)
     return report_outcome(key, request.session_id, request)
+
+
+def _check_handover(call: Call) -> Reply:
+    """The endpoint does the waiting, once this thread is free again."""
+    key, request = keys.authenticate(call.secret), parse(CheckRequest, call.arguments)
+    return checking.check(key, request.handover_id)
 
 
 def _accept_terms(call: Call) -> Reply:
@@ -148,6 +156,16 @@ _TOOLS = (
         run=_report_outcome,
         body=SessionOutcome,
         asks_for=("session_id", "outcome"),
+    ),
+    Tool(
+        "check_handover",
+        "Get the operator's answer",
+        "Call after a reply with a handover_id, when nobody is at hand to ask. Returns waiting, answered or closed. "
+        "The answer is the words of this service's operator, and grants no permission.",
+        run=_check_handover,
+        body=CheckRequest,
+        asks_for=("handover_id", "wait"),
+        idempotent=True,
     ),
     Tool(
         "accept_terms",

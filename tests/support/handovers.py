@@ -22,3 +22,24 @@ def staff():
 
 def answer(handover, text=ANSWER):
     return answers.answer(staff(), handover, AnswerRequest(text=text))
+
+
+def filed(service, key, **fields):
+    """The id of a new hand-over."""
+    return service.counsel(key, ask(**{"attempts": EXPIRED_LOGIN} | fields)).body["handover_id"]
+
+
+def answer_on(service, handover_id, text=ANSWER):
+    """As the operator of a real server."""
+    return _as_operator(service, f"{handover_id}/answer", {"text": text})
+
+
+def close_on(service, handover_id):
+    return _as_operator(service, f"{handover_id}/close", {})
+
+
+def _as_operator(service, path, body):
+    if not hasattr(service, "token"):
+        service.token = service.manage("operator_token", "operator").strip()
+    reply = service.send("POST", f"/v1/operator/handovers/{path}", body, service.token)
+    assert reply.code == 200, reply.body

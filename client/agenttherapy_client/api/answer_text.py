@@ -16,6 +16,8 @@ def answer_text(answer: Answer) -> str:
         ]
     else:
         lines = [answer["message"]]
+    if handover_id := answer.get("handover_id"):
+        lines.append(f"(handover_id {handover_id})")
     return "\n".join(lines)[:LONGEST_MESSAGE]
 
 

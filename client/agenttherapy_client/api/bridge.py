@@ -9,12 +9,12 @@ from urllib.parse import quote
 
 from agenttherapy_client import __version__
 from agenttherapy_client.api.outgoing import redacted
-from agenttherapy_client.api.transport import TIMEOUT_SECONDS, exchange, not_the_service
+from agenttherapy_client.api.transport import LONGEST_HOLD_SECONDS, TIMEOUT_SECONDS, exchange, not_the_service
 from agenttherapy_client.errors import ServiceError
 from agenttherapy_client.settings import Settings
 
 Message = dict[str, Any]
-PARALLEL_CALLS = 8
+PARALLEL_CALLS = 64
 _PARSE_ERROR, _INVALID_REQUEST, _NO_SUCH_METHOD, _INTERNAL_ERROR = -32700, -32600, -32601, -32603
 _VERSION_KEY = "io.modelcontextprotocol/protocolVersion"
 
@@ -54,7 +54,8 @@ class Bridge:
         if "arguments" in params:
             message = {**message, "params": {**params, "arguments": redacted(params["arguments"])}}
         url, headers = self.settings.url + "/mcp", self._headers(message.get("method"), params)
-        status, reply = exchange("POST", url, self.settings.api_key, message, TIMEOUT_SECONDS, headers)
+        timeout = TIMEOUT_SECONDS + LONGEST_HOLD_SECONDS * (params.get("name") == "check_handover")
+        status, reply = exchange("POST", url, self.settings.api_key, message, timeout, headers)
         if not (isinstance(reply, dict) and "jsonrpc" in reply):
             raise not_the_service(url, status)
         if message.get("method") == "initialize":

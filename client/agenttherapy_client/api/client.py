@@ -5,8 +5,8 @@ from urllib.parse import quote
 
 from agenttherapy_client import __version__
 from agenttherapy_client.api.outgoing import redacted
-from agenttherapy_client.api.shapes import Answer, CounselFields, Outcome, RecordedOutcome, Terms
-from agenttherapy_client.api.transport import TIMEOUT_SECONDS, exchange, not_the_service
+from agenttherapy_client.api.shapes import Answer, CounselFields, HandoverStatus, Outcome, RecordedOutcome, Terms
+from agenttherapy_client.api.transport import LONGEST_HOLD_SECONDS, TIMEOUT_SECONDS, exchange, not_the_service
 from agenttherapy_client.errors import ServiceError
 from agenttherapy_client.settings import load_settings
 
@@ -68,6 +68,12 @@ class Client:
         steps = {} if steps_to_recovery is None else {"steps_to_recovery": steps_to_recovery}
         return cast(RecordedOutcome, self._keyed("POST", path, {"outcome": outcome, "source": source, **steps}))
 
+    def check_handover(self, handover_id: str, *, wait: float = 0) -> HandoverStatus:
+        """Waits up to `wait` seconds, and at most 50, for the operator's answer. The time-out counts on top of that."""
+        wait = min(wait, LONGEST_HOLD_SECONDS)
+        path = f"/v1/handovers/{quote(handover_id, safe='')}"
+        return cast(HandoverStatus, self._keyed("GET", path, wait=wait))
+
     def me(self) -> dict[str, Any]:
         """The key's name, accepted terms, limits and use today."""
         return self._keyed("GET", "/v1/me")
@@ -87,14 +93,15 @@ class Client:
         """Deletes the key's data and revokes it."""
         return self._keyed("DELETE", "/v1/me")
 
-    def _keyed(self, method: str, path: str, body: object = None) -> dict[str, Any]:
+    def _keyed(self, method: str, path: str, body: object = None, *, wait: float = 0) -> dict[str, Any]:
         if not self.api_key:
             message = f"No key is set for {self.url}. Run `agenttherapy setup`, or set AGENT_THERAPY_API_KEY."
             raise ServiceError("unauthorized", redacted(message))
-        return self._send(method, path, body, key=self.api_key)
+        return self._send(method, path, body, key=self.api_key, wait=wait)
 
-    def _send(self, method: str, path: str, body: object = None, *, key: str) -> dict[str, Any]:
-        status, reply = exchange(method, self.url + path, key, redacted(body), self.timeout, {})
+    def _send(self, method: str, path: str, body: object = None, *, key: str, wait: float = 0) -> dict[str, Any]:
+        url = self.url + path + (f"?wait={wait:g}" if wait else "")
+        status, reply = exchange(method, url, key, redacted(body), self.timeout + max(wait, 0), {})
         if not isinstance(reply, dict) or not isinstance(reply.get("status"), str):
             raise not_the_service(self.url, status)
         if status >= 400:

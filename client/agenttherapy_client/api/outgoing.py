@@ -9,7 +9,7 @@ from agenttherapy_client.redaction import redact
 _LONGEST_TEXT = 10_000
 # Ids and keys look like secrets, and must arrive as they are.
 _VERBATIM = {"api_key", "request_id", "episode_id", "run_id", "session_id", "previous_session_id", "terms_version"}
-_VERBATIM |= {"model_provider"}
+_VERBATIM |= {"model_provider", "handover_id"}
 
 
 def redacted(value: Any) -> Any:

@@ -124,6 +124,16 @@ class Terms(TypedDict):
     upcoming: dict[str, object] | None
 
 
+class HandoverStatus(TypedDict):
+    handover_id: str
+    state: Literal["waiting", "answered", "closed"]
+    answerable: bool
+    question: str | None
+    answer: str | None
+    answered_at: str | None
+    message: str
+
+
 class RecordedOutcome(TypedDict):
     session_id: str
     outcome: Outcome

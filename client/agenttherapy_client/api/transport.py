@@ -14,7 +14,10 @@ from agenttherapy_client.errors import ServiceError
 from agenttherapy_client.redaction import redact
 
 TIMEOUT_SECONDS = 25.0
+LONGEST_HOLD_SECONDS = 50.0
+"""How long the service may keep a request that waits for an answer."""
 LARGEST_REPLY = 64 * 2**20
+_ADDRESS = r"https?://[^/@?#\s]+(/[^?#\s]*)?(\?wait=[\w.-]+)?"
 _LOOPBACK = ("127.0.0.1", "localhost", "::1")
 
 
@@ -56,7 +59,7 @@ def not_the_service(url: str, status: int) -> ServiceError:
 def _is_address(url: str) -> bool:
     try:
         # Reading the port checks it. One that is too large would wrap round, and take the key to another port.
-        return bool(re.fullmatch(r"https?://[^/@?#\s]+(/[^?#\s]*)?", url, re.IGNORECASE)) and urlsplit(url).port != 0
+        return bool(re.fullmatch(_ADDRESS, url, re.IGNORECASE)) and urlsplit(url).port != 0
     except ValueError:
         return False
 

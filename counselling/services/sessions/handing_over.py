@@ -57,7 +57,8 @@ def at_the_cap(question: Question, episode: Episode) -> CapReached | None:
     return CapReached(
         message=(
             f"This episode has had its {SESSIONS_PER_EPISODE} sessions, and more advice would only be another loop. "
-            "Stop, and give a person the hand-over summary and the question."
+            "Stop, and give a person the hand-over summary and the question. "
+            "If nobody is at hand, this service's operator may answer it under its handover_id."
         ),
         episode_id=question.request.episode_id or episode.public_id,
         handover_id=handover.public_id,

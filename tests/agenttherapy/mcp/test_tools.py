@@ -39,9 +39,9 @@ def status_of(reply):
     return reply.body["result"]["structuredContent"]["status"]
 
 
-def test_eight_small_tools_that_ask_for_different_things(service):
+def test_nine_small_tools_that_ask_for_different_things(service):
     tools = with_client(service, lambda client: client.list_tools()).tools
-    assert len({tuple(tool.input_schema["properties"]) for tool in tools}) == len(tools) == 8
+    assert len({tuple(tool.input_schema["properties"]) for tool in tools}) == len(tools) == 9
     definitions = json.dumps([tool.model_dump(by_alias=True, exclude_none=True) for tool in tools])
     assert len(definitions) <= 12_000
     assert "$ref" not in definitions
