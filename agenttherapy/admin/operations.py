@@ -24,9 +24,9 @@ class HandoverAdmin(Table):
     search_fields = ["key__name", "episode__run_id", "question"]
     actions = ["mark_handled"]
 
-    @admin.action(description="Mark the selected hand-overs as handled")
+    @admin.action(description="Close the selected hand-overs unanswered")
     def mark_handled(self, request: Any, handovers: QuerySet[models.Handover]) -> None:
-        with self.reporting(request, "The hand-overs are marked as handled."):
+        with self.reporting(request, "The hand-overs are closed."):
             answers.close(request.user, handovers)
 
 

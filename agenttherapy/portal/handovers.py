@@ -23,7 +23,7 @@ from counselling.services.handovers import answers, inbox, webhook_message, webh
 URGENT_SHOWN = 10
 
 
-class HandledForm(Form):
+class CloseForm(Form):
     """The last id, so that a hand-over that came after the page was drawn stays in the inbox."""
 
     last = forms.IntegerField(min_value=0)
@@ -48,11 +48,6 @@ def index(request: StaffRequest) -> HttpResponse:
     return render(request, "portal/handovers.html", context)
 
 
-def show(request: StaffRequest, handover_id: UUID) -> HttpResponse:
-    handover = get_object_or_404(inbox.described(Handover.objects.all()), public_id=handover_id)
-    return render(request, "portal/handover.html", {"handover": handover})
-
-
 def group(request: StaffRequest, key_id: int, cause: str) -> HttpResponse:
     key = get_object_or_404(ApiKey, pk=key_id)
     open_first = inbox.with_cause(key, cause).order_by(F("handled_at").desc(nulls_first=True), "-urgency", "-pk")
@@ -61,17 +56,17 @@ def group(request: StaffRequest, key_id: int, cause: str) -> HttpResponse:
 
 
 @require_POST
-def mark_one(request: StaffRequest, handover_id: UUID) -> HttpResponse:
+def close_one(request: StaffRequest, handover_id: UUID) -> HttpResponse:
     handover = get_object_or_404(Handover, public_id=handover_id)
-    return _mark(request, handover.key, Handover.objects.filter(pk=handover.pk))
+    return _close(request, handover.key, Handover.objects.filter(pk=handover.pk))
 
 
 @require_POST
-def mark_group(request: StaffRequest, key_id: int, cause: str) -> HttpResponse:
-    key, form = get_object_or_404(ApiKey, pk=key_id), HandledForm(request.POST)
+def close_group(request: StaffRequest, key_id: int, cause: str) -> HttpResponse:
+    key, form = get_object_or_404(ApiKey, pk=key_id), CloseForm(request.POST)
     if not form.is_valid():
         raise BadRequest
-    return _mark(request, key, inbox.with_cause(key, cause).filter(urgency="", pk__lte=form.cleaned_data["last"]))
+    return _close(request, key, inbox.with_cause(key, cause).filter(urgency="", pk__lte=form.cleaned_data["last"]))
 
 
 @require_POST
@@ -81,10 +76,10 @@ def send_again(request: StaffRequest) -> HttpResponse:
     return redirect("portal:handovers")
 
 
-def _mark(request: StaffRequest, key: ApiKey, chosen: QuerySet[Handover]) -> HttpResponse:
+def _close(request: StaffRequest, key: ApiKey, chosen: QuerySet[Handover]) -> HttpResponse:
     count = answers.close(request.user, chosen, key)
-    done = f"Marked {count} hand-over{pluralize(count)} as handled."
-    messages.success(request, done if count else "That was marked as handled already.")
+    done = f"Closed {count} hand-over{pluralize(count)} without an answer."
+    messages.success(request, done if count else "That was answered or closed already.")
     return redirect("portal:handovers")
 
 

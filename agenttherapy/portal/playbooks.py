@@ -11,8 +11,8 @@ from agenttherapy.portal.access import StaffRequest
 from agenttherapy.web.edit_conflicts import EditForm, held, saving
 from agenttherapy.web.forms import posted, text_area
 from counselling.contract.fields import clean
-from counselling.models import HousePlaybook, Transcript
-from counselling.services.house import authoring
+from counselling.models import Handover, HousePlaybook, Transcript
+from counselling.services.house import authoring, drafts
 from counselling.services.pasted import as_uuid
 
 DELETED_MEANWHILE = "Someone deleted this playbook while you were editing. Save your text as a new one, if you need it."
@@ -91,7 +91,13 @@ def _form(request: StaffRequest, playbook: HousePlaybook | None) -> PlaybookForm
     if "preview" in request.POST:
         # Unbound, so that looking at the matches does not scold for advice that is not written yet.
         return PlaybookForm(instance=playbook, initial={"active": False, "escalate_now": False} | request.POST.dict())
-    return PlaybookForm(posted(request), instance=playbook, initial=_from_session(request))
+    return PlaybookForm(posted(request), instance=playbook, initial=_from_answer(request) or _from_session(request))
+
+
+def _from_answer(request: StaffRequest) -> dict[str, str]:
+    handover_id = as_uuid(request.GET.get("handover", ""))
+    handover = Handover.objects.filter(public_id=handover_id).exclude(answer="").first() if handover_id else None
+    return drafts.from_answer(handover) if handover else {}
 
 
 def _from_session(request: StaffRequest) -> dict[str, str]:

@@ -18,7 +18,7 @@ from agenttherapy.web.forms import Form, text_area
 from agenttherapy.web.paging import Page, page_of
 from agenttherapy_client.findings.finding import CONDUCT_KINDS, STUCK_KINDS
 from counselling.contract.vocabulary import Cause, Confidence, CounsellorName, Outcome, State
-from counselling.models import Handover, Review, Session
+from counselling.models import Review, Session
 from counselling.models.choices import choices_of
 from counselling.services.privacy import erasure, receipts
 from counselling.services.review import anonymised, reviews
@@ -155,7 +155,8 @@ def _timeline(
         steps.append({"session": shown, "reports": reports, "form": form, "is_queued": session.pk in queued})
     if not steps:
         raise Http404
-    handovers = Handover.objects.filter(episode=episode_id).order_by("pk").values("reason", "urgency", "handled_at")
+    assert lead
+    handovers = anonymised.handovers_of(lead)
     context = {"steps": steps, "lead": lead, "first": steps[0]["session"], "handovers": handovers}
     return render(request, "portal/episode.html", context)
 

@@ -2,6 +2,7 @@ from django.urls import path
 
 from agenttherapy.portal import (
     access,
+    answers,
     audit,
     comparison_group,
     dashboard,
@@ -30,10 +31,10 @@ urlpatterns = [
     path("sessions/<uuid:session_id>/erase", operators(review.erase), name="erase_session"),
     path("hand-overs", operators(handovers.index), name="handovers"),
     path("hand-overs/send-again", operators(handovers.send_again), name="send_again"),
-    path("hand-overs/<uuid:handover_id>", operators(handovers.show), name="handover"),
-    path("hand-overs/<uuid:handover_id>/handled", operators(handovers.mark_one), name="handled"),
+    path("hand-overs/<uuid:handover_id>", operators(answers.show), name="handover"),
+    path("hand-overs/<uuid:handover_id>/handled", operators(handovers.close_one), name="handled"),
     path("hand-overs/<int:key_id>/<slug:cause>", operators(handovers.group), name="handover_group"),
-    path("hand-overs/<int:key_id>/<slug:cause>/handled", operators(handovers.mark_group), name="group_handled"),
+    path("hand-overs/<int:key_id>/<slug:cause>/handled", operators(handovers.close_group), name="group_handled"),
     path("playbooks", operators(playbooks.index), name="playbooks"),
     path("playbooks/new", operators(playbooks.edit), name="new_playbook"),
     path("playbooks/<int:playbook_id>", operators(playbooks.edit), name="playbook"),

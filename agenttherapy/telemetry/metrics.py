@@ -48,7 +48,7 @@ class _DatabaseGauges(Collector):
 
 def _read_gauges() -> Iterator[Metric]:
     waiting = Handover.objects.filter(handled_at=None).count()
-    yield GaugeMetricFamily("agenttherapy_handovers_open", "Hand-overs that nobody has marked as handled.", waiting)
+    yield GaugeMetricFamily("agenttherapy_handovers_open", "Hand-overs that nobody has answered or closed.", waiting)
 
     calls = ModelBudget.objects.filter(day=timezone.localdate()).values_list("calls", flat=True).first()
     yield GaugeMetricFamily("agenttherapy_model_calls_today", "Calls to the model this UTC day.", calls or 0)

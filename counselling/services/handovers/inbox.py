@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import Any, NamedTuple
 
-from django.db.models import Case, Count, F, Max, OuterRef, QuerySet, Subquery, When
+from django.db.models import Case, Count, F, Max, OuterRef, Q, QuerySet, Subquery, When
 
 from accounts.models import ApiKey
 from counselling.contract.vocabulary import Cause, Outcome
@@ -59,3 +59,18 @@ def entries(shown: list[dict[str, Any]], *, handled: bool) -> list[Entry]:
 
 def with_cause(key: ApiKey, cause: str) -> QuerySet[Handover]:
     return Handover.objects.filter(key=key, cause=cause)
+
+
+def on_the_same_obstacle(handover: Handover) -> QuerySet[Any]:
+    """The others that one answer might serve: with the same error, or in its group. An urgent one stands alone.
+
+    One `is_alike` if it has the same error, under the same key or an issued one. Anyone may hold any other key, and
+    could send a common error just to be told the answer.
+    """
+    nothing = Q(pk__in=())
+    same_error = Q(cause=handover.cause, failure_hash=handover.failure_hash) if handover.failure_hash else nothing
+    same_group = nothing if handover.cause == Cause.UNKNOWN else Q(key=handover.key_id, cause=handover.cause)
+    waiting = handovers(handled=False).filter(urgency="", key__stateless=False, key__revoked_at=None)
+    others = waiting.filter(nothing if handover.urgency else same_error | same_group).exclude(pk=handover.pk)
+    is_alike = same_error & (Q(key=handover.key_id) | Q(key__issued=True))
+    return others.annotate(is_alike=Case(When(is_alike, then=True), default=False))

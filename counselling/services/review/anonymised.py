@@ -75,6 +75,13 @@ def describe(session: Session, reader: User | None = None) -> dict[str, Any]:
     return described
 
 
+def handovers_of(session: Session) -> list[dict[str, Any]]:
+    """Those of its episode, with their labels and the operator's answer."""
+    mask = mask_of(session)
+    rows = session.episode.handovers.order_by("pk").values("reason", "urgency", "handled_at", "answer")
+    return [{**row, "answer": mask(row["answer"])} for row in rows]
+
+
 def export(staff: User, sessions: QuerySet[Session]) -> Iterator[str]:
     """JSON Lines, oldest first."""
     audit.record(staff, audit.Action.EXPORTED)

@@ -1,15 +1,9 @@
 from accounts.models import ApiKey
-from counselling.models import Handover
-from tests.support.api import EXPIRED_LOGIN, ask
+from tests.support.api import ask
+from tests.support.handovers import hand_over
 from tests.support.pages import audited, failing, words
 
 NO_CREDIT = failing("Error code: 429 - insufficient_quota: You exceeded your current quota")
-
-
-def hand_over(api, key, **fields):
-    return Handover.objects.get(
-        public_id=api.counsel(key, ask(**{"attempts": EXPIRED_LOGIN} | fields)).body["handover_id"]
-    )
 
 
 def capped(api, key, **fields):

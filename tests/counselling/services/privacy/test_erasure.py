@@ -8,9 +8,10 @@ from django.contrib.auth.models import User
 from django.db import connection
 from django.utils import timezone
 
-from counselling.models import Episode, RetentionSchedule, Review, Session
+from counselling.models import Episode, Handover, RetentionSchedule, Review, Session
 from counselling.services.privacy import erasure, retention
 from tests.support.api import ask
+from tests.support.handovers import answer
 
 # Tables that hold nothing of what a key sent. A new table must be named here or be emptied by an erasure.
 KEPT = {
@@ -40,6 +41,7 @@ def fill_every_table(api, key):
     api.report(key, session_id, "escalated_to_human")
     reviewer, _ = User.objects.get_or_create(username="reviewer")
     Review.objects.create(session_id=session_id, reviewer=reviewer, verdict="helpful", note="Quotes the task")
+    answer(Handover.objects.get(session=session_id))
     assert all(rows_per_table().values())
 
 
