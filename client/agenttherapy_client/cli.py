@@ -70,6 +70,7 @@ def _setup_options(parser: Parser) -> None:
     parser.add_argument("--name", default="", help="a name for a new key")
     parser.add_argument("--stateless", action=argparse.BooleanOptionalAction, help="a key whose text is never stored")
     parser.add_argument("--hard-stop", action=argparse.BooleanOptionalAction, help="deny tool calls after a hand-over")
+    parser.add_argument("--answer-wait", metavar="SECONDS", help="how long a stopped agent waits for the operator")
     parser.add_argument("--yes", action="store_true", help="accept the terms without being asked")
 
 

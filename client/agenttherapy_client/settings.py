@@ -8,25 +8,29 @@ from typing import NamedTuple
 from agenttherapy_client.errors import InputError
 
 DEFAULT_URL = "http://127.0.0.1:8000"
-VARIABLES = ("AGENT_THERAPY_URL", "AGENT_THERAPY_API_KEY", "AGENT_THERAPY_HARD_STOP")
-_PLUGIN_OPTIONS = ("CLAUDE_PLUGIN_OPTION_URL", "CLAUDE_PLUGIN_OPTION_API_KEY", "CLAUDE_PLUGIN_OPTION_HARD_STOP")
+VARIABLES = ("AGENT_THERAPY_URL", "AGENT_THERAPY_API_KEY", "AGENT_THERAPY_HARD_STOP", "AGENT_THERAPY_ANSWER_WAIT")
+_PLUGIN_OPTIONS = tuple(name.replace("AGENT_THERAPY", "CLAUDE_PLUGIN_OPTION") for name in VARIABLES)
+LONGEST_ANSWER_WAIT = 3600
 
 
 class Settings(NamedTuple):
     url: str
     api_key: str
     hard_stop: bool
+    answer_wait: str = ""
+    """As it was typed. A mistake in it must not take the watchdog and its hard stop along."""
 
 
 class _Source(NamedTuple):
     url: str
     api_key: str
     hard_stop: str
+    answer_wait: str
 
 
 def load_settings(url: str | None = None, api_key: str | None = None) -> Settings:
     """The first source to give a value wins, but a key never goes to an address that a source above it chose."""
-    named, environment = _source(url, api_key, None), _variables(VARIABLES)
+    named, environment = _source(url, api_key, None, None), _variables(VARIABLES)
     if not environment.url:
         # A key in the environment with no address beside it is for whichever address is in use.
         named = named._replace(api_key=named.api_key or environment.api_key)
@@ -40,7 +44,15 @@ def load_settings(url: str | None = None, api_key: str | None = None) -> Setting
     chosen = next((index for index, source in enumerate(sources) if source.url), len(sources))
     address = _first(source.url for source in sources) or DEFAULT_URL
     key = _first(s.api_key for index, s in enumerate(sources) if index < chosen or (s.url or DEFAULT_URL) == address)
-    return Settings(address, key, _first(source.hard_stop for source in sources) in ("1", "true", "yes", "on"))
+    hard_stop = _first(source.hard_stop for source in sources) in ("1", "true", "yes", "on")
+    return Settings(address, key, hard_stop, _first(source.answer_wait for source in sources))
+
+
+def seconds_to_wait(answer_wait: str) -> float:
+    seconds = answer_wait or "0"
+    if not seconds.replace(".", "", 1).isdecimal() or float(seconds) > LONGEST_ANSWER_WAIT:
+        raise InputError(f"Give AGENT_THERAPY_ANSWER_WAIT, or answer_wait, as seconds from 0 to {LONGEST_ANSWER_WAIT}.")
+    return float(seconds)
 
 
 def saved_path() -> str:
@@ -53,11 +65,11 @@ def _first(values: Iterable[str]) -> str:
 
 
 def _source(*values: object) -> _Source:
-    url, api_key, hard_stop = ("" if value is None else str(value).strip() for value in values)
-    return _Source(url.rstrip("/").removesuffix("/mcp"), api_key, hard_stop.lower())
+    url, api_key, hard_stop, answer_wait = ("" if value is None else str(value).strip() for value in values)
+    return _Source(url.rstrip("/").removesuffix("/mcp"), api_key, hard_stop.lower(), answer_wait)
 
 
-def _variables(names: tuple[str, str, str]) -> _Source:
+def _variables(names: tuple[str, ...]) -> _Source:
     return _source(*(os.environ.get(name) for name in names))
 
 
@@ -69,4 +81,4 @@ def _saved() -> _Source:
         saved = {}
     except (OSError, TypeError, ValueError) as error:
         raise InputError(f"{saved_path()} cannot be read ({error}). Mend it, or delete it and run setup.") from None
-    return _source(saved.get("url"), saved.get("api_key"), saved.get("hard_stop"))
+    return _source(saved.get("url"), saved.get("api_key"), saved.get("hard_stop"), saved.get("answer_wait"))

@@ -19,8 +19,9 @@ def play(scene):
         return {"turns": play_turns(scene, {})}
     with running(requests_per_minute=100) as service:
         key = service.key()
-        turns = play_turns(scene, {"<service>": service.url, "<key>": key})
-        return {"turns": turns, "sessions": service.export(key)["sessions"]}
+        turns = play_turns(scene, {"<service>": service.url, "<key>": key, "<password>": service.operator_password})
+        held = service.export(key)
+        return {"turns": turns, "sessions": held["sessions"], "handovers": held["handovers"]}
 
 
 def play_turns(scene, values):

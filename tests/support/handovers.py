@@ -1,11 +1,14 @@
 """Filing hand-overs and answering them."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 from django.contrib.auth.models import User
 
 from counselling.contract.handovers import AnswerRequest
 from counselling.models import Handover
 from counselling.services.handovers import answers
 from tests.support.api import EXPIRED_LOGIN, ask
+from tests.support.servers import eventually
 
 ANSWER = "Run scripts/kumquat-login, which renews the token."
 
@@ -27,6 +30,19 @@ def answer(handover, text=ANSWER):
 def filed(service, key, **fields):
     """The id of a new hand-over."""
     return service.counsel(key, ask(**{"attempts": EXPIRED_LOGIN} | fields)).body["handover_id"]
+
+
+def answer_when_filed(service, held, text=ANSWER):
+    """In the background, once a request has found the latest hand-over still waiting."""
+
+    def checks():
+        return sum(event.get("route") == "api:handover" for event in service.events)
+
+    def work(before):
+        eventually(lambda: checks() > before, seconds=120)
+        answer_on(service, held()["handovers"][-1]["handover_id"], text)
+
+    return ThreadPoolExecutor(1).submit(work, checks())
 
 
 def answer_on(service, handover_id, text=ANSWER):

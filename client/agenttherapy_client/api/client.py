@@ -25,7 +25,7 @@ class Client:
         timeout: float = TIMEOUT_SECONDS,
         framework: str = "python",
     ) -> None:
-        self.url, self.api_key, _ = load_settings(url, api_key)
+        self.url, self.api_key, *_ = load_settings(url, api_key)
         self.timeout = timeout
         self.framework = framework
 

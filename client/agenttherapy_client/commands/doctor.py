@@ -7,7 +7,7 @@ from agenttherapy_client.api.client import Client
 from agenttherapy_client.commands.release import nearest_folder
 from agenttherapy_client.errors import InputError, ServiceError
 from agenttherapy_client.hosts.common.install import Target, targets
-from agenttherapy_client.settings import DEFAULT_URL, load_settings
+from agenttherapy_client.settings import DEFAULT_URL, load_settings, seconds_to_wait
 from agenttherapy_client.user_files import read_text
 from agenttherapy_client.watchdog.deliberate import read_rules
 from agenttherapy_client.watchdog.folder import LOG
@@ -57,9 +57,23 @@ def _host(target: Target) -> Findings:
         yield NOTE, f"{target.name}: not checked. {error}"
 
 
+def _hard_stop() -> Findings:
+    settings = load_settings()
+    yield NOTE, f"hard stop: {'on' if settings.hard_stop else 'off'}"
+    try:
+        seconds = seconds_to_wait(settings.answer_wait)
+    except InputError as error:
+        yield PROBLEM, f"answer wait: {error}"
+        return
+    if seconds and settings.hard_stop and settings.api_key:
+        yield NOTE, f"answer wait: {seconds:g} seconds"
+    elif seconds:
+        yield PROBLEM, "answer wait: it is set, but needs both the hard stop and a key"
+
+
 def _project() -> Findings:
     folder = nearest_folder(Path())
-    yield NOTE, f"hard stop: {'on' if load_settings().hard_stop else 'off'}"
+    yield from _hard_stop()
     yield from ((PROBLEM, f"project: {problem}") for problem in read_rules(os.path.dirname(folder.path))[1])
     if os.path.islink(folder.path):
         yield PROBLEM, f"project: {folder.path} is a symbolic link, so the watchdog keeps no state there"

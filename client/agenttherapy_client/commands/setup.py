@@ -3,12 +3,13 @@ from pathlib import Path
 
 from agenttherapy_client.api.client import Client
 from agenttherapy_client.errors import InputError, ServiceError
-from agenttherapy_client.settings import saved_path
+from agenttherapy_client.settings import saved_path, seconds_to_wait
 from agenttherapy_client.user_files import as_json, read_json, write_text
 
 
 def setup(options: Namespace) -> int:
     """Show the terms, get a key, and save the address and the key."""
+    wait = None if options.answer_wait is None else seconds_to_wait(options.answer_wait.strip())
     client = Client(options.url, framework="cli")
     terms, owner = client.terms(), _owner(client)
     if owner and options.stateless not in (None, owner["stateless"]):
@@ -24,7 +25,7 @@ def setup(options: Namespace) -> int:
     if not owner:
         client.register(options.name, stateless=stateless)
     # Saved before anything else can fail: the service shows a key only once.
-    _save(client, stateless, options.hard_stop)
+    _save(client, stateless, hard_stop=options.hard_stop, answer_wait=wait)
     if not accepted:
         shown = str(terms["data_handling"].get("model_provider") or "none")
         client.accept_terms(terms["terms_version"], accepted_by="developer", model_provider=shown)
@@ -60,9 +61,8 @@ def _agrees() -> bool:
         raise InputError("Nobody answered. To accept the terms without being asked, add --yes.") from None
 
 
-def _save(client: Client, stateless: bool, hard_stop: bool | None) -> None:
+def _save(client: Client, stateless: bool, **chosen: object) -> None:
     path = Path(saved_path())
     saved = read_json(path) | {"url": client.url, "api_key": client.api_key, "stateless": stateless}
-    if hard_stop is not None:
-        saved["hard_stop"] = hard_stop
+    saved |= {name: value for name, value in chosen.items() if value is not None}
     write_text(path, as_json(saved), private=True)

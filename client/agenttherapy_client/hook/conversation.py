@@ -1,6 +1,7 @@
 """One conversation in a host, as a hook meets it: where its files are, and its hard stop."""
 
-from typing import TYPE_CHECKING
+import time
+from typing import TYPE_CHECKING, NamedTuple
 
 from agenttherapy_client.hosts.common.hooks import BaseHooks
 from agenttherapy_client.reading.lines import digest
@@ -9,6 +10,27 @@ from agenttherapy_client.watchdog.folder import STOP_SUFFIX, Folder
 
 if TYPE_CHECKING:
     from agenttherapy_client.watchdog.project_journal import Journal
+
+
+_FILED = "Hand-over "
+
+
+class Stop(NamedTuple):
+    handover: str
+    handover_id: str = ""
+    """The one whose answer lifts it."""
+    until: int = 0
+    """When the wait for that answer ends."""
+
+    def saved(self) -> str:
+        return f"{_FILED}{self.handover_id} {self.until}\n{self.handover}" if self.handover_id else self.handover
+
+
+def _stop_in(saved: str) -> Stop:
+    heading, _, handover = saved.partition("\n")
+    handover_id, _, until = heading.removeprefix(_FILED).partition(" ")
+    is_filed = heading.startswith(_FILED) and until.isdecimal()
+    return Stop(handover, handover_id, int(until)) if is_filed else Stop(saved or "The agent was stuck.")
 
 
 class Conversation:
@@ -32,15 +54,20 @@ class Conversation:
 
         return Journal(self.folder, self.hooks.name, f"{self.id}/{self._agent}" if self._agent else self.id)
 
-    def handover(self) -> str:
-        """The hand-over, while the hard stop holds."""
+    def stop_in_force(self) -> Stop | None:
         if not (self.settings.hard_stop and self.folder.stops() and self.folder.has(self._stop_file)):
-            return ""
-        return self.folder.read(self._stop_file) or "The agent was stuck."
+            return None
+        return _stop_in(self.folder.read(self._stop_file))
 
-    def stop(self, handover: str) -> None:
-        self.folder.write(self._stop_file, handover)
+    def stop(self, stop: Stop) -> None:
+        self.folder.write(self._stop_file, stop.saved())
         self.journal().add("stop", "The hard stop began.")
+
+    def is_waiting(self, stop: Stop) -> bool:
+        return time.time() < stop.until and not self.folder.has(self._marker(stop.handover_id))
+
+    def end_waiting(self, stop: Stop) -> None:
+        self.folder.first_time(self._marker(stop.handover_id))
 
     def release(self) -> bool:
         stopped = self.folder.has(self._stop_file)
@@ -49,4 +76,7 @@ class Conversation:
         return stopped
 
     def is_news(self, notice: str) -> bool:
-        return bool(notice) and self.folder.first_time(f"{self._name}-{digest(notice)}.told")
+        return bool(notice) and self.folder.first_time(self._marker(notice))
+
+    def _marker(self, about: str) -> str:
+        return f"{self._name}-{digest(about)}.told"

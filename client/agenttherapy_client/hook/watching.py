@@ -13,15 +13,13 @@ from agenttherapy_client.watchdog.watch import Reaction, Watch
 
 def watch_over(conversation: Conversation, events: list[Event], state: Payload) -> list[Reaction]:
     """One reaction for each event. Brings `state` up to date."""
-    hooks = conversation.hooks
-    log = conversation.folder.log
-    watch = Watch(
-        Context(conversation.settings, hooks.name, conversation.id, log, project=hooks.project), state.get("watch")
-    )
+    hooks, watch = conversation.hooks, watch_in(conversation, state)
     # No event gets this far while a stop holds.
     if state.get("stopped"):
         watch.release()
     reactions = [_reaction(watch, event) for event in events]
+    if hooks.is_heard and not any(reaction.stop for reaction in reactions):
+        reactions[-1] = watch.with_answers(reactions[-1])
     for alarm in filter(None, (reaction.alarm for reaction in reactions)):
         conversation.journal().add(alarm.kind, alarm.reason, alarm.step)
     unmended = [[finding.kind, finding.says] for finding in watch.unmended]
@@ -32,6 +30,15 @@ def watch_over(conversation: Conversation, events: list[Event], state: Payload) 
     if hooks.in_subagent(state["noted"]) or hooks.event in hooks.end_events:
         return reactions
     return [_with_second_opinion(conversation, each) if each.account and not each.stop else each for each in reactions]
+
+
+def context_of(conversation: Conversation) -> Context:
+    hooks = conversation.hooks
+    return Context(conversation.settings, hooks.name, conversation.id, conversation.folder.log, project=hooks.project)
+
+
+def watch_in(conversation: Conversation, state: Payload) -> Watch:
+    return Watch(context_of(conversation), state.get("watch"))
 
 
 def _reaction(watch: Watch, event: Event) -> Reaction:

@@ -34,6 +34,8 @@ class Episode(NamedTuple):
     withheld: bool = False
     set_aside: Sequence[str] = ()
     """Sessions under its earlier ids. The service may be comparing one of them, so they get the outcome too."""
+    handover_id: str = ""
+    """The hand-over that its latest alarm filed with the service."""
 
     @property
     def is_spent(self) -> bool:
@@ -46,6 +48,10 @@ class Episode(NamedTuple):
     def renewed(self) -> "Episode":
         """The same problem, which the service will take for a new one."""
         return self._replace(id=new_id(), session_id="", set_aside=self.sessions[:MOST_SET_ASIDE])
+
+    def answered(self) -> "Episode":
+        """A person has answered its hand-over, so its rounds start afresh. Its outcome is still followed."""
+        return self.renewed()._replace(rounds=0, opinions=0, handover="", handover_id="")
 
     def is_about(self, other: "Episode") -> bool:
         """A command that now fails with another error is a new problem; one error under another command is not."""

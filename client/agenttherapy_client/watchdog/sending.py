@@ -48,6 +48,7 @@ class Service:
             # The agent reported an outcome itself, and is stuck again. Its rounds so far still count.
             episode = episode.renewed()
             answer = self._counsel(episode, alarm, detector)
+        episode = episode._replace(handover_id=str(answer.get("handover_id") or ""))
         try:
             if answer["status"] == "ok":
                 return episode._replace(session_id=answer["session_id"]), _told(answer)

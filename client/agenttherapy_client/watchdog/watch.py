@@ -1,22 +1,29 @@
 """One agent's watch: from steps to alarms, from alarms to advice, and from later steps to outcomes."""
 
+import re
+import time
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from agenttherapy_client.errors import InputError
 from agenttherapy_client.findings.finding import Finding
 from agenttherapy_client.reading.step import Step
+from agenttherapy_client.settings import seconds_to_wait
 from agenttherapy_client.watchdog.context import Context
 from agenttherapy_client.watchdog.detector import STUCK, Alarm, Detector
 from agenttherapy_client.watchdog.episode import Episode, episode_for
 
 if TYPE_CHECKING:
     from agenttherapy_client.watchdog.adviser import Adviser
+    from agenttherapy_client.watchdog.operator_answers import Listener
 
 SPEAKER = "Agent Therapy's watchdog"
 # Raised when the saved state changes shape. It is only a short memory of steps, so another layout starts afresh.
 LAYOUT = 2
 OPEN_EPISODES = 5
 _OWN_TOOLS = ("counsel_agent", "diagnose_loop", "resolve_conflict", "recommend_recovery", "assess_escalation")
+_OWN_CHECK = "check_handover"
+_FILED = r"handover_id\W{1,8}([0-9a-f-]{36})"
 
 
 class Reaction(NamedTuple):
@@ -28,6 +35,10 @@ class Reaction(NamedTuple):
     alarm: Alarm | None = None
     account: str = ""
     """The whole prompt for a second opinion, where the host's subagent should give one."""
+    handover_id: str = ""
+    """The hand-over that this alarm filed with the service. Only its answer lifts the stop."""
+    wait_until: int = 0
+    """When a stopped agent gives up waiting for that answer; 0 if it does not wait."""
 
 
 class Watch:
@@ -41,12 +52,15 @@ class Watch:
         self.problems: list[str] = saved.get("problems", self.detector.deliberate.problems)
         """What is wrong with the project's own file, until a step gives the chance to say so."""
         self.back_off: dict[str, float] = dict(saved.get("back_off", {}))
+        self.awaited: list[str] = list(saved.get("awaited", ()))
+        """The hand-overs that the operator may still answer."""
+        self.pace: dict[str, float] = dict(saved.get("pace", {}))
 
     def saved(self) -> dict[str, Any]:
         """Plain JSON data, redacted and of bounded size."""
         episodes = [list(episode) for episode in self.episodes]
         parts = {"detector": self.detector.saved(), "episodes": episodes, "problems": self.problems}
-        return {"layout": LAYOUT, "back_off": self.back_off, **parts}
+        return {"layout": LAYOUT, "back_off": self.back_off, "awaited": self.awaited, "pace": self.pace, **parts}
 
     @property
     def unmended(self) -> list[Finding]:
@@ -56,11 +70,32 @@ class Watch:
         self._safely(lambda: self.detector.prompt(text))
 
     def step(self, step: Step) -> Reaction:
-        return Reaction() if step.tool.endswith(_OWN_TOOLS) else self._safely(lambda: self._follow(step))
+        if not step.tool.endswith((*_OWN_TOOLS, _OWN_CHECK)):
+            return self._safely(lambda: self._follow(step))
+        # An agent that has asked by itself need not keep checking.
+        if step.tool.endswith(_OWN_TOOLS) and (filed := re.search(_FILED, step.output)):
+            self._await(filed[1])
+        return Reaction()
 
     def end_turn(self, message: str = "", may_send_back: bool = True) -> Reaction:
         """Advice in the reaction sends the agent back, which happens once for a false claim."""
         return self._safely(lambda: self._end_turn(message, may_send_back))
+
+    def with_answers(self, reaction: Reaction) -> Reaction:
+        """Adds what the operator has answered. It sends nothing unless a hand-over is waiting, and then is paced."""
+        if not self.awaited or reaction.handover_id:
+            return reaction
+        answers = self._safely(lambda: self._listen(self.awaited)).advice
+        return reaction._replace(advice="\n\n".join(filter(None, [reaction.advice, answers])))
+
+    def answer_to(self, handover_id: str) -> str:
+        """For a stopped agent: the answer to the hand-over that stopped it, if it has come."""
+        return self._safely(lambda: self._listen([handover_id])).advice if handover_id else ""
+
+    def heard(self, handover_id: str) -> None:
+        """The agent has been given its answer."""
+        self.awaited = [each for each in self.awaited if each != handover_id]
+        self.episodes = [each.answered() if each.handover_id == handover_id else each for each in self.episodes]
 
     def release(self) -> None:
         """A person has lifted the stop, so its problem starts afresh."""
@@ -104,14 +139,38 @@ class Watch:
         # Under the hard stop, steps follow a hand-over only once a person has released the agent: it starts afresh.
         episode = known._replace(goals=fresh.goals, verdict="") if known and not known.handover else fresh
         adviser = self._adviser()
-        episode, words = adviser.advise(episode._replace(tainted=episode.tainted or bool(self.unmended)), alarm)
+        episode = episode._replace(tainted=episode.tainted or bool(self.unmended), handover_id="")
+        episode, words = adviser.advise(episode, alarm)
+        self._await(episode.handover_id)
         if alarm.kind == STUCK:
             self.episodes = [*(other for other in self.episodes if other is not known), episode][-OPEN_EPISODES:]
         if not words.text:
             return Reaction(notice=adviser.notice, alarm=alarm if words.withheld else None)
-        return Reaction(
-            f"{SPEAKER}: {words.text}", adviser.notice, hard_stop and words.needs_a_person, alarm, words.prompt
-        )
+        stop = hard_stop and words.needs_a_person
+        reaction = Reaction(f"{SPEAKER}: {words.text}", adviser.notice, stop, alarm, words.prompt, episode.handover_id)
+        return self._with_wait(reaction) if stop and episode.handover_id else reaction
+
+    def _with_wait(self, stop: Reaction) -> Reaction:
+        try:
+            seconds = seconds_to_wait(self.context.settings.answer_wait)
+        except InputError as error:
+            return stop._replace(notice=f"{SPEAKER} does not wait for an answer. {error}")
+        return stop._replace(wait_until=round(time.time() + seconds + 0.5)) if seconds else stop
+
+    def _await(self, handover_id: str) -> None:
+        if handover_id and handover_id not in self.awaited:
+            self.awaited = [*self.awaited, handover_id][-OPEN_EPISODES:]
+            self.pace.clear()
+
+    def _listen(self, handover_ids: list[str]) -> Reaction:
+        listener, answers = _listener(self.context, self.pace), []
+        for handover_id in handover_ids if listener.is_due() else ():
+            if words := listener.check(handover_id):
+                self.heard(handover_id)
+                answers.append(f"{SPEAKER}: {words}")
+            elif words is not None:
+                self.awaited = [each for each in self.awaited if each != handover_id]
+        return Reaction("\n\n".join(answers))
 
     def _report(self, episode: Episode) -> None:
         if episode.sessions and episode.verdict:
@@ -122,3 +181,15 @@ class Watch:
         from agenttherapy_client.watchdog.adviser import Adviser
 
         return Adviser(self.context, self.detector, self.back_off)
+
+
+def wait_for_answer(context: Context, handover_id: str, until: float, is_wanted: Callable[[], bool]) -> str:
+    """Blocks until then at the latest. It needs no watch, and so no lock; tell the watch what was `heard`."""
+    words = _listener(context, {}).wait(handover_id, until, is_wanted)
+    return f"{SPEAKER}: {words}" if words else ""
+
+
+def _listener(context: Context, pace: dict[str, float]) -> "Listener":
+    from agenttherapy_client.watchdog.operator_answers import Listener
+
+    return Listener(context, pace)

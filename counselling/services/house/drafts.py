@@ -10,7 +10,9 @@ from counselling.services.house.playbooks import lines
 
 # What the next agent's error would not share: times, ids, line numbers, private folders, and what was cut or redacted.
 _VARYING = re.compile(
-    r"\[REDACTED:\w+\]|\S*…|\S*(?:\d{4}|\d[.:]\d|\w:\d|\d(?:ms|s)\b|\b(?=[a-f]*\d)[0-9a-f]{7}|/(?:tmp|home|Users)/)\S*"
+    r"\[REDACTED:\w+\]|\S*…"
+    r"|\S*(?:\d{4}|\d[.:]\d|\w:\d|\d(?:ms|s)\b|(?=(?:[a-z]*\d){2})[a-z\d]{7}|/(?:tmp|home|Users)/)\S*",
+    re.I,
 )
 
 

@@ -139,20 +139,20 @@ def test_reviewers_read_the_answer_masked(api, reviewer):
     [
         ("An error occurred (ExpiredToken): The token has expired.", 1),
         ("2026-11-02T03:14:0{n}Z Error code: 429 - insufficient_quota: You exceeded your quota (req_8f3a9c1{n})", 1),
-        ("remote: error: GH006: Protected branch update failed for refs/heads/main.", 1),
+        ("remote: error: GH006: Protected branch update failed for refs/heads/main.", 3),
         ("/home/agent{n}/app/sign.py:4{n}: error: the signer of releases wobbles", 3),
     ],
 )
 def test_saved_as_a_playbook_it_reaches_the_next_agent_without_a_hand_over(api, key, operator, error, requests):
     for _ in range(requests):
         api.counsel(key, ask(episode_id="first", attempts=failing(error.format(n=1))))
-    done = submit(operator.get(page_of(Handover.objects.get())), "text", text=ANSWER)
+    done = submit(operator.get(page_of(last := Handover.objects.latest("pk"))), "text", text=ANSWER)
     draft = operator.get(re.search(r'href="([^"]+)">Save as a house playbook', body(done))[1])
     assert (draft.context["preview"].caught > 0, HousePlaybook.objects.count()) == (True, 0)
     assert submit(draft, "phrases").status_code == 302
     advice = api.counsel(api.key(), ask(attempts=failing(error.format(n=2)))).body
     assert (advice["recovery_plan"], advice["escalation"]["required_now"]) == ([ANSWER], False)
-    assert Handover.objects.count() == 1
+    assert Handover.objects.latest("pk") == last
 
 
 def test_a_long_answer_becomes_steps_that_fit(api, key, operator):

@@ -27,7 +27,7 @@ def test_the_official_client_gets_advice_through_the_bridge(held, mode):
             return await client.list_tools(), await client.call_tool("diagnose_loop", ask())
 
     listed, result = asyncio.run(talk())
-    assert len(listed.tools) == 8
+    assert len(listed.tools) == 9
     assert result.structured_content["session_id"] == held()["sessions"][0]["session_id"]
 
 

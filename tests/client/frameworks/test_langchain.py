@@ -11,9 +11,11 @@ from langchain_core.tools import ToolException, tool
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import END, START, StateGraph
 from langgraph.prebuilt import ToolNode, tools_condition
+from langgraph.types import Command
 
 from agenttherapy_client.langchain import WatchdogMiddleware, WatchedState
 from tests.client.support import MISSING_MODULE
+from tests.support.handovers import ANSWER, answer_on, answer_when_filed, close_on
 
 TASK = {"messages": [("user", "Fix the build")]}
 
@@ -101,6 +103,50 @@ def test_the_hard_stop_ends_every_run_until_the_thread_is_released(held):
     assert len(model.shown) == 3
     WatchdogMiddleware.release(agent, thread("one"))
     assert agent.invoke(TASK, thread("one"))["messages"][-1].text == "done"
+
+
+@pytest.mark.parametrize("hard_stop", [False, True])
+def test_the_operators_answer_opens_the_next_run(service, held, hard_stop):
+    model = scripted(*[1] * 9, 0, 0)
+    agent = watched(model, hard_stop=hard_stop)
+    agent.invoke(TASK, thread("one"))
+    answer_on(service, held()["handovers"][0]["handover_id"])
+    assert agent.invoke(TASK, thread("one"))["messages"][-1].text == "done"
+    assert ANSWER in model.shown[-1]
+
+
+def test_waiting_is_an_interrupt_and_only_the_services_answer_resumes_the_work(service, held):
+    model = scripted(*[1] * 18, 0)
+    agent = watched(model, hard_stop=True, answer_wait=120)
+    closed, answered = (agent.invoke(TASK, thread(name))["__interrupt__"][0].value for name in ("one", "two"))
+    close_on(service, closed["handover_id"])
+    ended = agent.invoke(Command(resume="The operator says to carry on."), thread("one"))
+    assert (ended["messages"][-1].text, "__interrupt__" in ended, len(model.shown)) == (closed["handover"], False, 18)
+    answer_on(service, answered["handover_id"])
+    assert asyncio.run(agent.ainvoke(Command(resume=True), thread("two")))["messages"][-1].text == "done"
+    assert (ANSWER in model.shown[-1], len(held()["handovers"])) == (True, 2)
+
+
+def test_a_run_with_no_thread_waits_where_it_is(service, held):
+    model, answering = scripted(*[1] * 9, 0), answer_when_filed(service, held)
+    create_agent(model, [build_tool()], middleware=[WatchdogMiddleware(hard_stop=True, answer_wait=120)]).invoke(TASK)
+    answering.result()
+    assert ANSWER in model.shown[-1]
+
+
+def test_a_hand_built_graph_waits_in_a_node_of_its_own(service, held):
+    def onward(otherwise):
+        return lambda state: otherwise if state["agent_therapy"]["handover"] else "model"
+
+    model, watchdog = scripted(*[1] * 9, 0), WatchdogMiddleware(hard_stop=True, answer_wait=120)
+    graph = StateGraph(WatchedState).add_node("watchdog", watchdog.before_model).add_node("wait", watchdog.await_answer)
+    graph.add_node("model", lambda state: {"messages": [model.invoke(state["messages"])]})
+    graph.add_node("tools", ToolNode([build_tool()])).add_edge(START, "watchdog").add_edge("tools", "watchdog")
+    graph.add_conditional_edges("watchdog", onward("wait")).add_conditional_edges("wait", onward(END))
+    agent = graph.add_conditional_edges("model", tools_condition).compile(InMemorySaver())
+    answer_on(service, agent.invoke(TASK, thread("one"))["__interrupt__"][0].value["handover_id"])
+    agent.invoke(Command(resume=True), thread("one"))
+    assert ANSWER in model.shown[-1]
 
 
 def test_a_chat_model_gives_the_second_opinion():

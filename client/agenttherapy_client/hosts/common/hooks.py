@@ -19,6 +19,7 @@ class BaseHooks:
     end_events: tuple[str, ...] = ("Stop", "SubagentStop")
     message_field = "last_assistant_message"
     looks_before_calls = False
+    speaks_at_prompts = True
     subagent_tool = ""
 
     def __init__(self, payload: Payload) -> None:
@@ -33,6 +34,13 @@ class BaseHooks:
     def project(self) -> str:
         """The host's own variable comes first: `cwd` follows the agent's `cd`."""
         return os.environ.get(self.project_variable) or str(self.payload.get("cwd") or os.getcwd())
+
+    @property
+    def is_heard(self) -> bool:
+        """Whether words in the reply reach the agent. Before a call they can only come as a denial."""
+        if self.event in self.end_events:
+            return not (self.payload.get("agent_id") and self.payload.get("stop_hook_active"))
+        return self.event in self.after_events or (self.event == self.prompt_event and self.speaks_at_prompts)
 
     def events(self, noted: Payload) -> list[Event]:
         """What this call of the hook brings to light. `noted` is kept from one call to the next, and saved to disk."""
@@ -85,6 +93,10 @@ class BaseHooks:
     def deny(self, reason: str) -> Payload:
         decision = {"permissionDecision": "deny", "permissionDecisionReason": reason}
         return {"hookSpecificOutput": {"hookEventName": self.before_event, **decision}}
+
+    def turn_down(self, reason: str) -> Payload:
+        """Denies the call, and lets the turn go on."""
+        return {name: part for name, part in self.deny(reason).items() if name not in ("continue", "stopReason")}
 
     def tell_person(self, text: str) -> Payload:
         return {"systemMessage": text}

@@ -7,9 +7,11 @@ from agenttherapy_client.hosts import HOSTS, part_of
 from agenttherapy_client.hosts.common import settings_entries as entries
 from agenttherapy_client.hosts.common.drafts import Changes, Drafts
 from agenttherapy_client.hosts.common.hooks import SUBAGENT
+from agenttherapy_client.settings import LONGEST_ANSWER_WAIT
 from agenttherapy_client.skill import SKILL_NAME, recovery_skill
 
-HOOK_SECONDS = 40
+# A hook gives the service 25 seconds. Only one that waits for an operator's answer uses more.
+HOOK_SECONDS = 40 + LONGEST_ANSWER_WAIT
 
 
 class Target:

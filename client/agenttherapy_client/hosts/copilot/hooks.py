@@ -26,6 +26,7 @@ class Hooks(BaseHooks):
     after_events = ("postToolUse", "postToolUseFailure")
     end_events = ("agentStop",)
     looks_before_calls = True
+    speaks_at_prompts = False
     subagent_tool = "task"
 
     def __init__(self, payload: Payload) -> None:

@@ -21,6 +21,7 @@ class Hooks(BaseHooks):
     before_event = "preToolUse"
     after_events = ("postToolUse", "postToolUseFailure")
     end_events = ("stop",)
+    speaks_at_prompts = False
     subagent_tool = "Task"
 
     def __init__(self, payload: Payload) -> None:

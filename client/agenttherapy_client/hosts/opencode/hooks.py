@@ -19,6 +19,7 @@ class Hooks(BaseHooks):
     before_event = "before"
     after_events = ("after", "error")
     end_events = ("idle",)
+    speaks_at_prompts = False
     subagent_tool = "task"
 
     def steps(self, noted: Payload) -> list[Step]:
