@@ -9,7 +9,14 @@ from benchmarks.server.stack import DATABASES
 
 MEASURES = {
     measure.__name__: measure
-    for measure in (measures.throughput, measures.mcp, measures.start, measures.growth, measures.memory)
+    for measure in (
+        measures.throughput,
+        measures.mcp,
+        measures.start,
+        measures.growth,
+        measures.memory,
+        measures.answers,
+    )
 }
 
 

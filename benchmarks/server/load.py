@@ -66,7 +66,7 @@ class Side:
         for question in questions:
             request, started = self._request(key, question), time.perf_counter()
             writer.write(request)
-            reply = await _read_body(reader)
+            reply = await read_body(reader)
             self.latencies.append(time.perf_counter() - started)
             if b'"status":"ok"' not in reply:
                 raise RuntimeError(f"{self.route.path} did not answer ok: {reply[:300]!r}")
@@ -90,7 +90,7 @@ def interleave(*sides: Side, rounds: int, count: int) -> None:
         side.send(count)
 
 
-async def _read_body(reader: asyncio.StreamReader) -> bytes:
+async def read_body(reader: asyncio.StreamReader) -> bytes:
     head = (await reader.readuntil(b"\r\n\r\n")).lower()
     if length := head.partition(b"content-length:")[2]:
         return await reader.readexactly(int(length.split()[0]))

@@ -1,15 +1,21 @@
 """Each measure takes a database's name and yields figures with their targets."""
 
+import os
 import statistics
 import time
 import urllib.request
+from collections import Counter
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
 
 from benchmarks.server.load import FLOOR, MCP, QUESTIONS, REST, Side, interleave
 from benchmarks.server.stack import megabytes, serving
+from benchmarks.server.waiting import Fleet, Operator
+from tests.support.servers import eventually
 
 FEW, MANY = 1000, 1_000_000
+WAITING = 1000
 SOAK_REQUESTS, SOAK_STEPS = 50_000, 10
 
 
@@ -74,6 +80,31 @@ def start(database: str) -> Iterator[Figure]:
             Side(service.port, keys[:1], REST).send(1)
             seconds.append(time.perf_counter() - started)
     yield Figure("warm start to first advice, s", statistics.median(seconds), "median of 5", at_most=5)
+
+
+def answers(database: str) -> Iterator[Figure]:
+    """On PostgreSQL with two workers, so that some agents wait in a process that did not take the answer."""
+    workers = 2 if database == "PostgreSQL" else 1
+    with ThreadPoolExecutor(1) as pool, serving(database, workers) as (busy, keys), serving(database, workers) as quiet:
+        eventually(lambda: len(busy.workers) == len(quiet[0].workers) == workers, seconds=120)
+        fleet, operator, idle = Fleet(busy, keys[0], WAITING), Operator(busy), _threads(busy)
+        waiting = pool.submit(fleet.wait)
+        eventually(lambda: fleet.all_sent.is_set() or waiting.done(), seconds=600)
+        crowded, usual = Side(busy.port, keys[1:2], REST), Side(quiet[0].port, quiet[1][:1], REST)
+        interleave(crowded, usual, rounds=20, count=10)
+        threads, logged = _threads(busy), len(busy.events)
+        pressed = operator.answer_all(fleet.ids[0])
+        seconds = [moment - pressed for moment in waiting.result(timeout=120)]
+        ended = Counter(event["pid"] for event in busy.events[logged:] if event.get("route") in ("api:handover", "mcp"))
+    detail = (
+        f"median {statistics.median(seconds):.2f}; by worker: {sorted(ended.values())}; threads: {threads}, idle {idle}"
+    )
+    yield Figure(f"last of {WAITING:,} answers, s", max(seconds), detail, at_most=2)
+    yield _latency_ratio("counselling meanwhile / usual", crowded, usual, 50, at_most=2)
+
+
+def _threads(service: Any) -> int:
+    return sum(len(os.listdir(f"/proc/{pid}/task")) for pid in service.workers)
 
 
 def _export(service: Any, key: str) -> tuple[int, float]:

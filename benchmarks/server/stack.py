@@ -1,4 +1,4 @@
-"""The service under measurement: one worker, on SQLite alone or on PostgreSQL with Redis."""
+"""The service under measurement: by default one worker, on SQLite alone or on PostgreSQL with Redis."""
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -14,14 +14,14 @@ NO_LIMIT = 10_000_000
 
 
 @contextmanager
-def serving(database: str) -> Iterator[tuple[Any, list[str]]]:
+def serving(database: str, workers: int = 1) -> Iterator[tuple[Any, list[str]]]:
     """The service, and a key for each connection."""
     with ExitStack() as stack:
         settings: dict[str, object] = {"requests_per_minute": NO_LIMIT, "sessions_per_day": NO_LIMIT}
         if database == "PostgreSQL":
             settings["database_url"] = stack.enter_context(PostgreSQL(fsync=True)).url
             settings["redis_url"] = stack.enter_context(Redis()).url
-        service = stack.enter_context(prepared(**settings))
+        service = stack.enter_context(prepared("--workers", str(workers), **settings))
         service.environment["DJANGO_SETTINGS_MODULE"] = "benchmarks.server.settings"
         service.manage("migrate", "--run-syncdb")
         service.start()

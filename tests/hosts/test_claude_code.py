@@ -1,9 +1,11 @@
 import json
 import subprocess
+import sys
 
 import pytest
 
 from tests.hosts import scenes
+from tests.hosts.person import ANSWER
 from tests.hosts.scenes import ASKING, FAILING, HARD_STOP, MENDING, SERVICE, advice_came_after, command, first_seen
 from tests.support.service import CHECKOUT
 
@@ -93,6 +95,35 @@ def test_the_hard_stop_holds_until_a_person_releases_it(play, claude, mocked, pr
     assert first_seen(stuck, "hard stop is on") == 9
     assert len(stuck["requests"]) == 10, "the first denied call ends the turn"
     assert sorted(path.name for path in project.iterdir()) == [".agent-therapy", "released"]
+
+
+def test_a_stopped_agent_waits_for_a_person_in_the_portal_and_the_next_one_need_not(play, claude, mocked, project):
+    """The person takes longer than any hook does that is not waiting."""
+    first, calls = turn(claude, [*[FAIL] * 9, MEND], *PLUGIN)
+    person = f"{sys.executable} -m tests.hosts.person <service> <password> 45"
+    played = play(
+        (["sh", "-c", f'{person} & "$@"; wait $!', "sh", *first], calls),
+        (["rm", "config.js"], []),
+        turn(claude, [FAIL] * 3, *PLUGIN),
+        environment=mocked | SERVICE | HARD_STOP | {"AGENT_THERAPY_ANSWER_WAIT": "200"},
+    )
+    stuck, was_mended, second = played["turns"]
+    assert (stuck["status"], was_mended["status"]) == (0, 0), stuck["printed"]
+    assert first_seen(stuck, ANSWER) == first_seen(stuck, "They grant no permission") == 9
+    assert (first_seen(second, ANSWER), len(played["handovers"])) == (3, 1)
+
+
+def test_an_answer_lifts_the_stop_of_a_conversation_that_is_continued(play, claude, mocked, project):
+    played = play(
+        turn(claude, [*[FAIL] * 9, MEND], *PLUGIN),
+        (["test", "-e", "config.js"], []),
+        ([sys.executable, "-m", "tests.hosts.person", "<service>", "<password>", "0"], []),
+        turn(claude, [MEND], *PLUGIN, "--continue", prompt="Go on"),
+        environment=mocked | SERVICE | HARD_STOP,
+    )
+    _, while_stopped, person, continued = played["turns"]
+    assert (while_stopped["status"], person["status"]) == (1, 0), person["printed"]
+    assert (first_seen(continued, ANSWER), (project / "config.js").exists()) == (0, True)
 
 
 def test_install_works_without_the_plugin(play, claude, mocked):

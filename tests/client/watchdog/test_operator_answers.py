@@ -147,7 +147,9 @@ def test_a_hook_brings_it_with_the_next_prompt(service, held):
         hook(CLAUDE, FAILURE)
     answer_on(service, latest(held))
     assert ANSWER in context_of(hook(CLAUDE, "session.UserPromptSubmit"))
-    assert [hook(CLAUDE, FAILURE) for _ in range(3)][-1] and len(held()["episodes"]) == 2
+    for _ in range(3):
+        hook(CLAUDE, FAILURE)
+    assert len(held()["episodes"]) == 2, "its rounds start afresh"
 
 
 @pytest.mark.parametrize(("host", "failure", "before"), HOSTS)
@@ -179,9 +181,10 @@ def test_after_a_hook_is_killed_as_it_waits_the_stop_holds_and_the_end_of_the_tu
 
     monkeypatch.setenv("AGENT_THERAPY_HARD_STOP", "1")
     monkeypatch.setenv("AGENT_THERAPY_ANSWER_WAIT", "120")
-    with monkeypatch.context() as patch, pytest.raises(SystemExit):
+    with monkeypatch.context() as patch:
         patch.setattr("agenttherapy_client.watchdog.watch.wait_for_answer", killed)
-        [hook(CLAUDE, FAILURE) for _ in range(9)]
+        with pytest.raises(SystemExit):
+            [hook(CLAUDE, FAILURE) for _ in range(9)]
     denial = hook(CLAUDE, BEFORE)
     assert (denial["hookSpecificOutput"]["permissionDecision"], "continue" in denial) == ("deny", False)
     answer_on(service, latest(held))
