@@ -96,9 +96,7 @@ def answers(database: str) -> Iterator[Figure]:
         pressed = operator.answer_all(fleet.ids[0])
         seconds = [moment - pressed for moment in waiting.result(timeout=120)]
         ended = Counter(event["pid"] for event in busy.events[logged:] if event.get("route") in ("api:handover", "mcp"))
-    detail = (
-        f"median {statistics.median(seconds):.2f}; by worker: {sorted(ended.values())}; threads: {threads}, idle {idle}"
-    )
+    detail = f"by worker: {sorted(ended.values())}; {threads} threads while they waited, and {idle} before"
     yield Figure(f"last of {WAITING:,} answers, s", max(seconds), detail, at_most=2)
     yield _latency_ratio("counselling meanwhile / usual", crowded, usual, 50, at_most=2)
 
