@@ -51,7 +51,7 @@ class CheckHandover(ProtocolView):
         key, asked = self.caller(), parse(WaitRequest, request.query_params.dict())
         status = checking.check(key, handover_id)
         if asked.wait and isinstance(status, checking.StillWaiting):
-            hold(request.scope, status, asked.wait)
+            hold(request.scope, status, asked.wait)  # type: ignore[attr-defined]
         return reply(status)
 
 

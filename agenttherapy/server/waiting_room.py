@@ -10,6 +10,7 @@ import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from types import FrameType
+from typing import Any
 
 from django.db import connections
 from starlette.types import Receive
@@ -48,7 +49,7 @@ class WaitingRoom:
             return status
         news: asyncio.Future[News] = asyncio.get_running_loop().create_future()
         # The body has been read, so the next message can only be the disconnection.
-        left = asyncio.ensure_future(receive())
+        left: asyncio.Future[Any] = asyncio.ensure_future(receive())
         self._waiting[news] = status
         try:
             await asyncio.wait([news, left], timeout=seconds, return_when=asyncio.FIRST_COMPLETED)

@@ -23,8 +23,8 @@ def answer(staff: User, handover: Handover, given: AnswerRequest, also: QuerySet
         if not row.filter(handled_at=None).update(**changes):
             raise _too_late(row.first())
         # PostgreSQL checks again after a wait only the conditions on the row itself, so the join stays in a subquery.
-        others = () if also is None else also.filter(key__stateless=False).values("pk")
-        count = 1 + Handover.objects.filter(pk__in=others, handled_at=None).update(**changes)
+        others = Handover.objects.none() if also is None else also.filter(key__stateless=False)
+        count = 1 + Handover.objects.filter(pk__in=others.values("pk"), handled_at=None).update(**changes)
         audit.record(staff, audit.Action.ANSWERED, handover, count if count > 1 else None)
     handover.refresh_from_db(fields=list(changes))
     return count

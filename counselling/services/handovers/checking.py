@@ -33,7 +33,8 @@ class StillWaiting(HandoverStatus):
 
 
 def check(key: ApiKey, handover_id: str) -> HandoverStatus:
-    handover = Handover.objects.filter(key=key, public_id=as_uuid(handover_id)).first()
+    public_id = as_uuid(handover_id)
+    handover = Handover.objects.filter(key=key, public_id=public_id).first() if public_id else None
     if handover is None:
         raise _unknown()
     status = _status(handover, key)
