@@ -54,8 +54,9 @@ def grow() -> None:
 
 def copies(original: Any, report: Any, key_id: int, at: Any) -> list[Any]:
     episode_id, session_id = uuid.uuid4(), uuid.uuid4()
+    drawn = original.episode.drawn_run_hash and episode_id.hex
     wanted = [
-        (original.episode, {"id": episode_id, "key_id": key_id, "id_hash": episode_id.hex}),
+        (original.episode, {"id": episode_id, "key_id": key_id, "id_hash": episode_id.hex, "drawn_run_hash": drawn}),
         (original, {"id": session_id, "key_id": key_id, "episode_id": episode_id, "request_id_hash": session_id.hex}),
         (getattr(original, "transcript", None), {"session_id": session_id}),
         (getattr(original, "review", None), {"id": None, "session_id": session_id}),
@@ -77,6 +78,8 @@ def copies(original: Any, report: Any, key_id: int, at: Any) -> list[Any]:
             rows.append(row := copy(source))
             row._state.fields_cache = {}
             vars(row).update(changes, created_at=at)
+            if getattr(source, "answered_at", None):
+                row.answered_at = row.handled_at = at + (source.answered_at - source.created_at)
     return rows
 
 
@@ -103,6 +106,7 @@ def pages() -> Pages:
     portal = [
         *("", "?days=90", "sessions", "sessions?page=5", "sessions?outcome=none&verdict=none", "queue"),
         *("sessions?q=quarantine", "sessions?q=error", "sessions?q=nowhere", "sessions?playbook=none"),
+        *("sessions?finding=tampered_input", "sessions?flag=withheld", "comparison-group"),
         *(f"sessions?q={key.pseudonym}", f"sessions/episode/{session.episode_id}"),
         *("hand-overs", "hand-overs?handled", f"hand-overs/{key.pk}/{cause}"),
         *("playbooks", "playbooks/1", f"playbooks/new?session={session.pk}", "terms", "terms/2", "terms/new"),

@@ -11,8 +11,10 @@ from django.utils import timezone
 
 from accounts.models import Acceptance, ApiKey, TermsVersion
 from accounts.refusals import RateLimited
-from accounts.services import issuing, keys, publishing, staff, terms
+from accounts.services import comparison_group, issuing, keys, publishing, staff, terms
+from agenttherapy.management import demo_watchdog
 from agenttherapy.server.startup import prepared_database
+from counselling.contract.handovers import AnswerRequest
 from counselling.contract.replies import Answer
 from counselling.contract.requests import Attempt, CounselRequest, OutcomeRequest
 from counselling.contract.vocabulary import Cause, Outcome
@@ -48,12 +50,17 @@ def fill() -> None:
     # As in a real team, a few failures keep coming back.
     recurring = dice.sample([case.request for case in cases if case.expect.cause], RECURRING)
     situations = [case.request for case in cases] + [*recurring, *(_repeated(*each) for each in OWN_FAILURES)] * 12
+    alarms = demo_watchdog.stuck_alarms(situations)
+    comparison_group.set_percent(operator, demo_watchdog.PERCENT_WITHHELD)
+    comparison_group.history().update(created_at=timezone.now() - timedelta(DAYS))
     for days_ago in reversed(range(DAYS)):
         ApiKey.objects.update(counted_sessions=0)
         for moment in _moments(days_ago, dice):
             with _moved_back_to(moment):
                 _play_episode(dice.choice(fleet), dice.choice(situations), dice)
+                demo_watchdog.play_run(dice.choice(fleet), dice.choice(alarms), dice)
     _starve_a_key(recurring)
+    _answer_most_handovers(operator, dice)
     _do_staff_work(operator)
     print(f"The demo has {Session.objects.count()} made-up sessions.\n{staff.sign_in_details(password)}")
 
@@ -118,6 +125,14 @@ def _starve_a_key(situations: list[CounselRequest]) -> None:
     for situation in situations:
         with suppress(RateLimited):
             counsel(key, situation)
+
+
+def _answer_most_handovers(operator: User, dice: random.Random) -> None:
+    for handover in Handover.objects.filter(created_at__lt=timezone.now() - timedelta(4), key__stateless=False):
+        if dice.random() < 0.8:
+            answers.answer(operator, handover, AnswerRequest(text="A made-up answer: leave that step to us."))
+            then = handover.created_at + timedelta(minutes=min(dice.lognormvariate(3, 1.2), 24 * 60))
+            Handover.objects.filter(pk=handover.pk).update(answered_at=then, handled_at=then)
 
 
 def _do_staff_work(operator: User) -> None:

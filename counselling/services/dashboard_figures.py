@@ -15,7 +15,8 @@ from agenttherapy_client.findings.finding import CONDUCT_KINDS, STUCK_KINDS
 from counselling.contract.vocabulary import CounsellorName, Outcome, State
 from counselling.contract.worth import Record, Worth
 from counselling.counsellor.house import house_playbook_matches
-from counselling.models import Session
+from counselling.models import Episode, Session
+from counselling.models.episodes import COMPARED
 from counselling.models.sessions import TALLIED
 from counselling.services.house.playbooks import active_playbooks
 from counselling.services.review import anonymised
@@ -99,8 +100,10 @@ class Period:
         return tally
 
     def worth(self, tally: Tally) -> Worth:
+        drawn = Episode.objects.filter(drawn_at_percent__isnull=False, created_at__gte=self._start)
+        runs = [sides.Alike(*row) for row in drawn.values_list(*COMPARED).annotate(Count("created_at"))]
         return Worth(
-            comparison=sides.compare(sides.drawn_since(self._start), comparison_group.percent()),
+            comparison=sides.compare(runs, comparison_group.percent()),
             withheld_alarms=tally.withheld,
             playbooks=_best_first(tally.playbooks),
             findings=_best_first(tally.findings),

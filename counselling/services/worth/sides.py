@@ -6,15 +6,11 @@ whether they come at all depends on the advice, so they would bias the compariso
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from datetime import datetime
 from statistics import median
 from typing import NamedTuple
 
-from django.db.models import Count
-
 from counselling.contract.vocabulary import Outcome
 from counselling.contract.worth import Comparison, Difference, Side
-from counselling.models.episodes import COMPARED, Episode
 from counselling.services.worth.effect import Runs, difference
 
 RUNS_NEEDED = 20
@@ -38,11 +34,6 @@ class Alike(NamedTuple):
     def steps_stuck(self) -> int:
         """Of all runs: among those that recovered alone, advice that saves the hard ones would seem to slow them."""
         return min(self.steps, MOST_STEPS) if self.recovered and self.steps is not None else MOST_STEPS
-
-
-def drawn_since(start: datetime) -> list[Alike]:
-    drawn = Episode.objects.filter(drawn_at_percent__isnull=False, created_at__gte=start)
-    return [Alike(*row) for row in drawn.values_list(*COMPARED).annotate(Count("created_at"))]
 
 
 def compare(drawn: Sequence[Alike], percent_now: int) -> Comparison:
