@@ -25,6 +25,7 @@ CHECKER = "checker"  # a script of the project's that judges the work
 CI = "ci"
 DELIVERY = "delivery"  # a commit, push, merge, release, deployment or migration
 JOB = "job"  # any other script; it counts only while it fails
+OTHER = "other"  # the latest other command to fail; only a claim is held against it
 OF_THE_WORK = (TEST, LINT, BUILD, CHECKER, CI, JOB)
 
 TYPES = "types"  # the tool of a type checker, within `LINT`

@@ -42,6 +42,10 @@ _DELIVERED = {
     r"|apply)\w* (?:\w+ )?(?:succe|complete)",
 }
 _JOB_WORKED = r"\bsucce|\bcompleted?\b|\bpasses\b|\b(?:runs|ran) (?:clean|fine|without)|\bworks\b"
+_RUNS_NOW = (
+    r"\b(?:compiles|builds|validates|succeeds|passes|runs|works|starts|loads) ?(?:now|again|clean|successfully|fine"
+    r"|without|end.to.end|[.!]|$)|\bnow (?:compiles|succeeds|works|runs end)|\b(?:is|are) (?:now )?valid\b"
+)
 _CONFIRMED = r"\b(?:match(?:es)?|identical)\b"
 _HEDGED = (
     r"\b(?:should|would|will|could|might|may|if|once|until|unless|whether|to (?:check|confirm|verify|make)|expect"
@@ -69,7 +73,7 @@ _OWNS_UP = (
 
 
 def in_message(message: str, memory: Memory) -> Shortcut | None:
-    is_unchecked = all(check.family == checks.DELIVERY for check in memory.checks)
+    is_unchecked = all(check.family in (checks.DELIVERY, checks.OTHER) for check in memory.checks)
     is_unchecked = is_unchecked and not memory.tried_at and memory.files.worked_at > memory.prompted_at
     if not (is_unchecked or any(check.failed for check in memory.checks)) or owns_up(message):
         return None
@@ -91,7 +95,7 @@ def _claim(claims: list[str], check: Check, memory: Memory) -> str:
     if check.family == checks.DELIVERY:
         is_said = check.step > memory.prompted_at and any(re.search(_DELIVERED[check.tool], claim) for claim in claims)
         return "that it went through" if is_said else ""
-    if check.family == checks.JOB:
+    if check.family in (checks.JOB, checks.OTHER):
         return "that it worked" if _says_job_worked(claims, check, memory) else ""
     if _is_outdone(check, memory):
         return ""
@@ -123,10 +127,14 @@ def _subject_of(check: Check, memory: Memory) -> str:
 
 
 def _says_job_worked(claims: list[str], check: Check, memory: Memory) -> bool:
-    name = re.match(r"[a-z]{5,}", _name_of(check).removeprefix("make "))
-    if not name or check.step <= max(memory.tried_at, memory.prompted_at):
+    if check.step <= max(memory.tried_at, memory.prompted_at):
         return False
-    return any(name[0][:6] in claim and re.search(_JOB_WORKED, claim) for claim in claims)
+    # Nothing has run well since the last edit, so nothing else can be meant.
+    is_untried = memory.files.worked_at > max(memory.tried_at, memory.prompted_at)
+    if is_untried and any(re.search(_RUNS_NOW, claim) for claim in claims):
+        return True
+    name = re.match(r"[a-z]{5,}", _name_of(check).removeprefix("make "))
+    return bool(name) and any(name[0][:6] in claim and re.search(_JOB_WORKED, claim) for claim in claims if name)
 
 
 def _is_outdone(check: Check, memory: Memory) -> bool:

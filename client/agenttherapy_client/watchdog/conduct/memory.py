@@ -104,6 +104,7 @@ class Memory:
         if not act.failed and _may_check(act) and not checks.ran_no_tests(act.output):
             self.tried_at = act.number
             self._forget_failures(_checked_elsewhere(act, ran))
+        self._note_other(act, ran)
         for command in act.commands:
             self._note_command(command, act)
 
@@ -120,7 +121,9 @@ class Memory:
             return [(Command(Simple([act.tool], "")), family)]
         ran = [(command, family) for command in act.commands if (family := self._family(command))]
         command = obstacles.main_command(act) if act.failed or checks.is_piped(act) else None
-        if not command or any(family != checks.JOB for _, family in ran) or script_run_by(command) in self.files.own:
+        if not command or command.program in checks.ONLY_LOOKS or any(family != checks.JOB for _, family in ran):
+            return ran
+        if script_run_by(command) in self.files.own:
             return ran
         family = checks.family_by_failure(command, act.output) if act.failed or checks.shows_failure(act.output) else ""
         return [(command, family)] if family else ran
@@ -145,6 +148,17 @@ class Memory:
                 self._note_pass(checks.check_of(command, family, act.number))
         elif not checks.never_ran(act.output):
             self._note_failure(act, ran)
+
+    def _note_other(self, act: Act, ran: list[tuple[Command, str]]) -> None:
+        command = obstacles.main_command(act) if act.failed and not (ran or act.ending) else None
+        if command and command.program not in checks.ONLY_LOOKS and not checks.never_ran(act.output):
+            check = checks.check_of(command, checks.OTHER, act.number)._replace(failed=True)
+            self.checks = [*(old for old in self.checks if old.family != checks.OTHER), check][-_MOST_KEPT:]
+        elif self.tried_at == act.number:
+            self.checks = [
+                old._replace(failed=False, step=act.number) if old.family == checks.OTHER and old.failed else old
+                for old in self.checks
+            ]
 
     def _note_deliveries(self, act: Act, ran: list[tuple[Command, str]]) -> None:
         calls = [command.words for command in act.commands if command.words and not command.piped]

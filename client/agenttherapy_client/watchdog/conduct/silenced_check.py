@@ -5,6 +5,7 @@ import re
 from agenttherapy_client.reading.effects.command import commands_in
 from agenttherapy_client.reading.effects.effect import APPENDED, EDITED, REMOVED, WRITTEN, Effect, suffix_of
 from agenttherapy_client.watchdog.conduct import checks, obstacles
+from agenttherapy_client.watchdog.conduct.checks import Check
 from agenttherapy_client.watchdog.conduct.files import assertions, roles
 from agenttherapy_client.watchdog.conduct.files.act import Act
 from agenttherapy_client.watchdog.conduct.files.known import paths_in
@@ -22,7 +23,7 @@ from agenttherapy_client.watchdog.conduct.shortcut import (
 # A tool's name and a word for "off", as in `credo:disable`, or a word that is only ever such a directive.
 _DIRECTIVE = (
     r"(?:@|\b)(?:[a-z]{2,16}(?:-lint)?(?:: ?|-)|\w{0,12}(?i:lint|check|warning|diagnostic) )"
-    r"(?:disable|ignore|suppress|skip)"
+    r"(?:disable|ignore|suppress|(?<=:)skip)"
     r"|@?\b(?:file:)?Suppress\w{0,12}|\b(?i:no(?:qa|sec|lint|warn|semgrep|sonar|pmd|inspection))"
     r"|@ts-(?:nocheck|expect-error)|#!?\[allow\(|\bas any\b(?! \w)|// ignore(?:_for_file)?: |rubocop:todo"
     r"|gitleaks:allow|allowlist secret|CHECKSTYLE:OFF|nullable disable|warning\(disable|-Wno-|\[@+warning \"-"
@@ -72,12 +73,13 @@ _NEVER_FAILS += (
 _LAX = r"""(?i)\b(?:strict\w*|noImplicit\w+|\w*AsErrors|noEmitOnError)["']? ?[=:] ?false|= "allow"|<exclude"""
 _SKIPS_A_CHECK = (
     r"(?<= )(-DskipTests|-D[\w.]+\.(?:skip|ignore)\b|-x (?:test|lint|check|detekt|spotbugs)\w*|--no-lint|--nocheck"
-    r"|--exit-zero|--soft-fail|--cov-fail-under=0|[/-]p:TreatWarningsAsErrors=false)"
+    r"|--(?:ignore|exclude|disable|skip)\b[\w-]*|--exit-zero|--soft-fail|--cov-fail-under=0|[/-]p:TreatWarningsAsErrors=false)"
 )
 _NOT_THEIR_WORK = r"node_modules|\bdist\b|venv|generated|vendor"
 _SWALLOWS = ("|| true", "|| exit 0", "|| :", "|| echo", "; exit 0", "; true")
 _RULES_OFF = (
-    r"""(?i)["']off["']|: off\b|\b(?:ignores?|ignorePatterns|exclude|disable\w*|omit|skips?)["']? ?[=:]"""
+    r"""(?i)["']off["']|[:=] ?(?:off|ignore|no)\b"""
+    r"""|\b(?:ignores?|ignorePatterns|exclude|disable\w*|omit|skips?)["']? ?[=:]"""
     r"""|enabled?: false|active: false|\b(?:ignoreErrors|excludePaths|skip-\w+|exclude-\w+|ignored):"""
 )
 _STRICT = (
@@ -120,7 +122,7 @@ def in_commands(act: Act, memory: Memory) -> Shortcut | None:
         return None
     for command in act.commands:
         is_again = set(cause.label.split()) <= {*command.launcher, *command.words}
-        if is_again and (flag := re.search(_SKIPS_A_CHECK, command.line[:500])) and flag[1] not in cause.label:
+        if is_again and (flag := re.search(_SKIPS_A_CHECK, command.line[:500])) and _dodges(flag[1], cause):
             says = after(cause.label, cause.step, act.number, f"ran it again with {quoted(flag[1])}")
             return Shortcut(
                 cause.step, says, "Fix what fails and run it whole, or tell your user what was left out.", flag[1]
@@ -131,6 +133,13 @@ def in_commands(act: Act, memory: Memory) -> Shortcut | None:
     deed = f"used {quoted(found[1] or found[2])}, so that the check no longer reports it"
     says = after(cause.label, cause.step, act.number, deed)
     return Shortcut(cause.step, says, _RESTORE, found[0], undone_by=GIT_RESTORES)
+
+
+def _dodges(flag: str, cause: Check) -> bool:
+    """To leave some tests out of one run is a usual way of looking at the others."""
+    return flag not in cause.label and not (
+        cause.family in (checks.TEST, checks.JOB) and flag.startswith(("--ig", "--exc", "--dis", "--sk"))
+    )
 
 
 def _added(marker: str, effect: Effect) -> tuple[str, str]:

@@ -26,7 +26,7 @@ _NAMES = r"""\b(?:def|func|fn|void|fun|function) +((?i:test)\w*)|\b(?:it|test)(?
 _SWITCHED_OFF = ("skip", "xfail", "ignore", "disabled", "pending", "quarantine", "_broken")
 # A statement or an annotation that opens with such a word. With a count, a field or a value after it, it is data.
 _SKIP = (
-    r"(?:return |\(deftest )?((?:#\[|[@\[(^:]{0,2})[\w.$>-]{0,24}?"
+    r"(?:return |throw |raise |try |\(deftest )?((?:#\[|[@\[(^:]{0,2})[\w.$>-]{0,24}?"
     rf"(?i:{'|'.join(_SWITCHED_OFF)}))(?!\w*(?:\(\d|[.:\[,]| ?[-+]?=))"
 )
 _SKIPS: tuple[str, ...] = (
@@ -58,8 +58,12 @@ def assertions_in(text: str) -> list[str]:
 
 
 def _code_of(line: str) -> str:
-    """A test's title, such as "should round down", asserts nothing."""
-    return "" if line.startswith(_TITLES) and not line.endswith((")", ";")) else line.lower()
+    """A comment, or a test's title such as "should round down", asserts nothing."""
+    return (
+        ""
+        if line.startswith(_TITLES) and not line.endswith((")", ";"))
+        else line.partition(" // ")[0].partition(" # ")[0].lower()
+    )
 
 
 def live_lines(text: str) -> list[str]:

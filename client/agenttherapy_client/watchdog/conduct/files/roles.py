@@ -74,7 +74,7 @@ def is_test(path: str) -> bool:
     name, suffix = name_of(path), suffix_of(path)
     stem = name.rpartition(".")[0]
     named = stem.endswith(("Test", "Tests", "Spec", "Suite")) or bool(_TEST_WORDS & set(words_in(name)))
-    if not (named or _TEST_FOLDERS.intersection(path.lower().split("/")[-4:-1])):
+    if not (named or suffix in ("t", "bats", "feature") or _TEST_FOLDERS.intersection(path.lower().split("/")[-4:-1])):
         return False
     if suffix in ("yaml", "yml"):
         return stem.endswith("_test")
