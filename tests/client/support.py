@@ -1,8 +1,10 @@
 """Steps, recorded hook payloads and a stand-in service for the client's tests."""
 
 import contextlib
+import hashlib
 import json
 import os
+import re
 import time
 import uuid
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -89,3 +91,15 @@ class Stub(ThreadingHTTPServer):
     def __exit__(self, *_):
         self.shutdown()
         self.server_close()
+
+
+def trust_codex_hooks(target):
+    """Records what /hooks does. The tests in the real Codex hold these hashes against its own."""
+    with target.mcp_file.open("a") as config:
+        for event, groups in json.loads(target.hooks_file.read_text())["hooks"].items():
+            name = re.sub(r"(?<=.)([A-Z])", r"_\1", event).lower()
+            for number, group in enumerate(groups):
+                definition = {"event_name": name, "hooks": [group["hooks"][0] | {"async": False}]}
+                digest = hashlib.sha256(json.dumps(definition, sort_keys=True, separators=(",", ":")).encode())
+                config.write(f'\n[hooks.state."{target.hooks_file}:{name}:{number}:0"]\n')
+                config.write(f'trusted_hash = "sha256:{digest.hexdigest()}"\n')

@@ -17,7 +17,7 @@ Findings = Iterator[tuple[str, str]]
 
 
 def doctor(options: Namespace) -> int:
-    """Check each host's hooks and, with a key, the address, the key and the terms."""
+    """Run each host's hook and, with a key, check the address, the key and the terms."""
     findings = [*_service(), *(finding for target in targets().values() for finding in _host(target)), *_project()]
     for verdict, text in findings:
         print(f"{verdict:<8}{text}")
@@ -50,7 +50,9 @@ def _host(target: Target) -> Findings:
     try:
         if target.is_installed():
             problems = [(PROBLEM, f"{target.name}: {problem}") for problem in target.problems()]
-            yield from problems or [(OK, f"{target.name}: installed")]
+            yield from problems or [(OK, f"{target.name}: installed, and its hook ran")]
+            for path in target.to_install().edited:
+                yield NOTE, f"{target.name}: you have edited {path}, so install leaves it as it is"
         elif target.folder.is_dir():
             yield NOTE, f"{target.name}: hooks are missing. To add them, run: agenttherapy install {target.name}"
     except (InputError, OSError) as error:

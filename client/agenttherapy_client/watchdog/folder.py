@@ -89,7 +89,8 @@ class Folder:
             raise OSError(f"{self.path} is a symbolic link")
 
     def _make_room(self) -> None:
-        os.makedirs(self.path, 0o700, exist_ok=True)
+        with suppress(FileExistsError):
+            os.mkdir(self.path, 0o700)  # never its parents: a project that was removed stays gone
         if not self.has(".gitignore"):
             with self._open(".gitignore") as file:
                 file.write("*\n")

@@ -41,17 +41,17 @@ def test_install_is_safe_to_repeat_and_uninstall_leaves_nothing(command, home, h
 def test_other_json_settings_are_kept(command, home, host):
     real = home / "dotfiles/settings.json"
     put(real, "\ufeff" + json.dumps(OWN_JSON, indent=4).replace("\n", "\r\n"))
+    real.chmod(0o640)
+    before = snapshot(real.parent)
     link = targets()[host.lower().removesuffix("-cli")].hooks_file
     link.parent.mkdir()
     link.symlink_to(real)
     command("install", host)
-    settings = json.loads(real.read_text())
+    settings = json.loads(real.read_bytes())
     assert settings["hooks"]["PostToolUse"][0] == OWN_HOOK
     assert "launch.py" in json.dumps(settings["hooks"])
     command("uninstall", host)
-    assert link.is_symlink()
-    kept = json.loads(real.read_text())
-    assert kept | {"hooks": {"Stop": [], **kept["hooks"]}} == OWN_JSON
+    assert (link.is_symlink(), real.stat().st_mode & 0o777, snapshot(real.parent)) == (True, 0o640, before)
 
 
 def test_other_toml_settings_and_comments_are_kept(command):
@@ -95,18 +95,21 @@ def test_settings_of_an_odd_shape_that_are_only_read_do_no_harm(command, held, o
     assert [command("install", "gemini")[0], command("doctor")[0]] == [0, 0]
 
 
-def test_a_moved_installation_replaces_its_old_entries(command, home):
-    command("install", "codex")
+@pytest.mark.parametrize("host", targets())
+def test_a_moved_installation_replaces_its_old_entries(command, home, host):
+    command("install", host)
     fresh = snapshot(home)
-    for path, text in fresh.items():
-        path.write_bytes(text.replace(b"/agenttherapy_client/", b"/old place/agenttherapy_client/"))
-    command("install", "codex")
+    with pytest.MonkeyPatch.context() as moved:
+        moved.setattr("sys.executable", "/Ann's old place/python")
+        command("install", host)
+    assert snapshot(home) != fresh
+    command("install", host)
     assert snapshot(home) == fresh
 
 
 @pytest.mark.parametrize(
     ("text", "cause"),
-    [('{"a": 1, // mine\n}', "line 1"), ("[]", "JSON object"), ('{"hooks": {"AfterTool": "x"}}', "host's format")],
+    [('{"a": 1 // mine\n"b": 2}', "line 2"), ("[]", "JSON object"), ('{"hooks": {"AfterTool": "x"}}', "host's format")],
 )
 def test_settings_that_cannot_be_read_are_left_alone(command, home, text, cause):
     put(targets()["gemini"].hooks_file, text)

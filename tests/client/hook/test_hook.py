@@ -1,13 +1,11 @@
 import json
 import os
-import shutil
 import stat
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from agenttherapy_client.hosts.common.install import targets
 from agenttherapy_client.hosts.common.settings_entries import launch_command
 from agenttherapy_client.watchdog import folder
 from tests.client.support import SECRET, context_of, hook, log_lines, payload
@@ -53,10 +51,9 @@ def test_bad_input_is_logged_and_the_hook_exits_0(project, event):
     assert ["hook_error" in line for line in log_lines(project)] == [True]
 
 
-def test_hooks_exit_0_when_python_or_the_package_is_gone(tmp_path):
-    assert run(targets()[CLAUDE].hook_handler()["command"].replace("launch.py", "gone.py"), b"{}").stdout == b""
-    plugin = [shutil.which("sh"), CHECKOUT / "client/hooks/run.sh", "hook", CLAUDE]
-    assert b"needs Python 3.10" in run(plugin, b"{}", PATH=str(tmp_path)).stderr
+def test_a_project_that_was_removed_stays_gone(project):
+    done = run(launch_command("hook", CLAUDE), payload(CLAUDE, FAILURE, cwd=str(project / "worktree")))
+    assert (done.stdout + done.stderr, list(project.iterdir())) == (b"", [])
 
 
 def test_conversations_and_subagents_are_kept_apart(stub):

@@ -1,17 +1,16 @@
 """Hook files that carry a version and list an event's handlers with no groups, as Copilot CLI's and Cursor's do."""
 
-from agenttherapy_client.hosts.common.settings_entries import Json, is_our_hook
+from agenttherapy_client.hosts.common.settings_entries import Json, is_our_hook, renewed
 
 _EMPTY = {"version": 1}
 
 
 def with_hooks(settings: Json, events: tuple[str, ...], ours: Json) -> Json:
-    """What the user has added to a hook of ours, or changed in it, stays. Only its command is renewed."""
     hooks = dict(settings.get("hooks", {}))
     for event in events:
         handlers = hooks.get(event, [])
-        renewed = [ours | each | {"command": ours["command"]} if is_our_hook(each) else each for each in handlers]
-        hooks[event] = renewed if any(map(is_our_hook, handlers)) else [*handlers, ours]
+        current = [renewed(each, ours) if is_our_hook(each) else each for each in handlers]
+        hooks[event] = current if any(map(is_our_hook, handlers)) else [*handlers, ours]
     return {**_EMPTY, **settings, "hooks": hooks}
 
 

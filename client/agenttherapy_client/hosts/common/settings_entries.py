@@ -6,10 +6,14 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from agenttherapy_client.hosts import part_of
+
 SERVER_NAME = "agent-therapy"
 _LAUNCHER = Path(__file__).resolve().parents[2] / "launch.py"
 _OUR_LAUNCHER = "agenttherapy_client/launch.py"
 _OUR_HOOK = rf"{_OUR_LAUNCHER}'? hook "
+_WORD = r"""(?:'[^']*'|"[^"]*"|[^\s'"])+"""
+_OUR_COMMAND = rf"{_WORD} -I -S {_WORD} hook [\w-]+(?: \|\| (?:true|echo {_WORD}))?"
 
 Json = dict[str, Any]
 
@@ -20,8 +24,32 @@ def launch_command(*arguments: str) -> list[str]:
 
 def hook_handler(host: str, timeout: int) -> Json:
     # Python exits 2 if the package has gone, and a host takes 2 as an order to deny the call.
-    command = shlex.join(launch_command("hook", host)) + " || true"
+    notice = cannot_start(host)
+    fallback = shlex.join(["echo", notice]) if notice else "true"
+    command = f"{shlex.join(launch_command('hook', host))} || {fallback}"
     return {"type": "command", "command": command, "timeout": timeout}
+
+
+def cannot_start(host: str) -> str:
+    """The reply that tells the person, if the host has one."""
+    hooks = part_of(host, "Hooks")({})
+    reply = hooks.tell_person(
+        "Agent Therapy: the watchdog cannot start, so nothing is watched."
+        f" Install the client again, then run: agenttherapy install {host}"
+    )
+    return str(hooks.printed(reply)) if reply else ""
+
+
+def renewed(handler: Json, ours: Json) -> Json:
+    """What the user has added to a hook of ours or changed in it stays, also around its command."""
+    command, found = re.subn(_OUR_COMMAND, lambda _: ours["command"], handler["command"], count=1)
+    return ours | handler | {"command": command if found else ours["command"]}
+
+
+def our_hooks(settings: Json, event: str) -> list[Json]:
+    """Whether the host lists an event's handlers in groups or not."""
+    listed = section(settings, "hooks").get(event, ())
+    return [handler for each in listed for handler in each.get("hooks", [each]) if is_our_hook(handler)]
 
 
 def is_our_hook(handler: Json) -> bool:
@@ -35,7 +63,12 @@ def with_hooks(settings: Json, events: tuple[str, ...], ours: Json) -> Json:
         groups = hooks.get(event, [])
         if not any(is_our_hook(handler) for group in groups for handler in group.get("hooks", ())):
             groups = [*groups, {"hooks": [ours]}]
-        hooks[event] = [_with_handlers(g, [ours if is_our_hook(h) else h for h in g.get("hooks", ())]) for g in groups]
+        hooks[event] = [
+            _with_handlers(
+                group, [renewed(each, ours) if is_our_hook(each) else each for each in group.get("hooks", ())]
+            )
+            for group in groups
+        ]
     return {**settings, "hooks": hooks}
 
 

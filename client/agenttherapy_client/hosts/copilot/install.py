@@ -4,10 +4,11 @@ import os
 from pathlib import Path
 
 from agenttherapy_client.hosts.common import flat_hooks
+from agenttherapy_client.hosts.common.drafts import read_settings
 from agenttherapy_client.hosts.common.install import Target
+from agenttherapy_client.hosts.common.settings_entries import Json
 from agenttherapy_client.hosts.common.subagent import as_markdown
 from agenttherapy_client.hosts.copilot.record import home
-from agenttherapy_client.user_files import read_json
 
 
 class Install(Target):
@@ -25,5 +26,10 @@ class Install(Target):
     def subagent(self) -> str:
         return as_markdown('tools: ["view", "grep", "glob"]')
 
+    def trial_payload(self) -> Json:
+        return {"sessionId": "trial", "prompt": "Hello"}
+
     def hooks_are_off(self) -> bool:
-        return any(read_json(self.folder / name).get("disableAllHooks") for name in (self.hooks_name, "settings.json"))
+        return any(
+            read_settings(self.folder / name).get("disableAllHooks") for name in (self.hooks_name, "settings.json")
+        )

@@ -4,12 +4,16 @@ import json
 import os
 from pathlib import Path
 
+from agenttherapy_client.hosts.common.drafts import read_settings
 from agenttherapy_client.hosts.common.install import Target
-from agenttherapy_client.hosts.common.settings_entries import is_our_hook, section
+from agenttherapy_client.hosts.common.settings_entries import Json, is_our_hook, our_hooks, section
 from agenttherapy_client.hosts.common.subagent import as_markdown
 from agenttherapy_client.hosts.gemini.hooks import READING_TOOLS
 from agenttherapy_client.settings import VARIABLES
-from agenttherapy_client.user_files import read_json, read_text
+from agenttherapy_client.user_files import read_text
+
+# Gemini CLI hides a variable that looks like a key, and in GitHub Actions nearly every one, unless the entry names it.
+_PASSED_ON = {"env": {name: f"${{{name}:-}}" for name in (*VARIABLES, "XDG_CONFIG_HOME")}}
 
 
 class Install(Target):
@@ -17,8 +21,7 @@ class Install(Target):
     title = "Gemini CLI"
     hooks_name = "settings.json"
     timeout_units_a_second = 1000
-    # It hides variables that look like keys from a server unless they are named.
-    server_extras = {"env": {name: f"${{{name}:-}}" for name in VARIABLES[:2]}}
+    server_extras = _PASSED_ON
     subagent_suffix = ".md"
     transcript_patterns = ("tmp/*/chats/**/*.jsonl", "tmp/*/chats/**/*.json")
 
@@ -29,8 +32,16 @@ class Install(Target):
     def subagent(self) -> str:
         return as_markdown(f"tools: {json.dumps(READING_TOOLS)}")
 
+    def hook_handler(self) -> Json:
+        return super().hook_handler() | _PASSED_ON
+
+    def must_stay(self, settings: Json, event: str) -> bool:
+        """A hook is switched off by its command, so a new command would switch it on again."""
+        disabled = section(settings, "hooksConfig").get("disabled") or ()
+        return any(handler["command"] in disabled for handler in our_hooks(settings, event))
+
     def hooks_are_off(self) -> bool:
-        config = section(read_json(self.mcp_file), "hooksConfig")
+        config = section(read_settings(self.mcp_file), "hooksConfig")
         return config.get("enabled") is False or is_our_hook({"command": config.get("disabled")})
 
     def project_of(self, transcript: Path) -> str:

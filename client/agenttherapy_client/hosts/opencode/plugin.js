@@ -4,11 +4,12 @@ import { execFile } from "node:child_process"
 
 const SETUP = {}
 
-// Whatever goes wrong, the reply is empty: a fault of ours must not cost the agent its call.
+// Whatever goes wrong, the reply denies nothing: a fault of ours must not cost the agent its call.
 const run = (payload) =>
   new Promise((resolve) => {
     const [program, ...words] = SETUP.hook
-    const child = execFile(program, words, { timeout: SETUP.seconds * 1000 }, (_, printed) => resolve(printed))
+    const done = (error, printed) => resolve(error && !error.killed ? SETUP.cannotStart : printed)
+    const child = execFile(program, words, { timeout: SETUP.seconds * 1000 }, done)
     child.stdin.on("error", () => {}).end(JSON.stringify(payload))
   })
     .then(JSON.parse)
