@@ -1,4 +1,4 @@
-"""The manual's CI recipes, as printed, in the real hosts. The packaging tests cover the first step, which needs a network."""
+"""The manual's CI recipes, as printed, in the real hosts. The packaging tests cover the step with `pip`."""
 
 import re
 

@@ -19,5 +19,6 @@ def without_hooks(settings: Json) -> Json:
     kept = {event: [each for each in handlers if not is_our_hook(each)] for event, handlers in hooks.items()}
     if kept == hooks:
         return settings
-    rest = {**settings, "hooks": {event: handlers for event, handlers in kept.items() if handlers or not hooks[event]}}
-    return {} if rest == {**_EMPTY, "hooks": {}} else rest
+    left = {event: handlers for event, handlers in kept.items() if handlers or not hooks[event]}
+    rest = {name: value for name, value in (settings | {"hooks": left}).items() if left or name != "hooks"}
+    return {} if rest == _EMPTY else rest
