@@ -7,7 +7,9 @@ import uuid
 
 import pytest
 
+from agenttherapy_client.commands.trial import trial_problem
 from agenttherapy_client.hosts.common.install import targets
+from agenttherapy_client.hosts.common.settings_entries import our_hooks
 from agenttherapy_client.settings import load_settings
 from agenttherapy_client.skill import recovery_skill
 from tests.client.commands.test_install import put
@@ -36,7 +38,7 @@ def is_denied(hooks_file, **changes):
 
 
 def test_its_saved_settings_hold():
-    assert load_settings() == (URL, "dummy", True)
+    assert load_settings()[:3] == (URL, "dummy", True)
 
 
 @pytest.mark.parametrize("way", ["hook", "its plugin", "this plugin"])
@@ -53,18 +55,22 @@ def test_its_hooks_run_and_are_upgraded_and_removed(command, host):
     target = targets()[host]
     put(target.skill_file, WRITTEN["home/.claude/skills/agent-recovery/SKILL.md"])
     [problem] = target.problems()
-    assert problem.startswith("missing or out of date")
+    assert (trial_problem(target), problem.startswith("missing or out of date")) == ("", True)
     assert command("install", host)[0] == 0
-    assert target.installed_command() == target.hook_handler()["command"]
+    settings = json.loads(target.hooks_file.read_text())
+    assert all(our_hooks(settings, event) == [target.hook_handler()] for event in target.hook_events())
     assert target.skill_file.read_text() == recovery_skill()
     command("uninstall", host)
     assert [path for path in target.folder.rglob("*") if path.is_file()] == []
 
 
-def test_its_hooks_that_codex_trusts_are_not_changed(command):
+def test_its_hooks_that_codex_trusts_are_changed_only_for_an_answer_wait(command, monkeypatch):
     target = targets()["codex"]
     trust_codex_hooks(target)
     trusted = json.loads(target.hooks_file.read_text())["hooks"]
     command("install", "codex")
     assert json.loads(target.hooks_file.read_text())["hooks"].items() > trusted.items()
     assert target.problems() == ["hooks are untrusted or disabled (SubagentStop). Start Codex and type /hooks"]
+    monkeypatch.setenv("AGENT_THERAPY_ANSWER_WAIT", "900")
+    command("install", "codex")
+    assert our_hooks(json.loads(target.hooks_file.read_text()), "PreToolUse") == [target.hook_handler()]

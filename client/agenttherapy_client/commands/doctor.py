@@ -5,6 +5,7 @@ from pathlib import Path
 
 from agenttherapy_client.api.client import Client
 from agenttherapy_client.commands.release import nearest_folder
+from agenttherapy_client.commands.trial import trial_problem
 from agenttherapy_client.errors import InputError, ServiceError
 from agenttherapy_client.hosts.common.install import Target, targets
 from agenttherapy_client.settings import DEFAULT_URL, load_settings, seconds_to_wait
@@ -49,7 +50,8 @@ def _service() -> Findings:
 def _host(target: Target) -> Findings:
     try:
         if target.is_installed():
-            problems = [(PROBLEM, f"{target.name}: {problem}") for problem in target.problems()]
+            found = filter(None, [trial_problem(target), *target.problems()])
+            problems = [(PROBLEM, f"{target.name}: {problem}") for problem in found]
             yield from problems or [(OK, f"{target.name}: installed, and its hook ran")]
             for path in target.to_install().edited:
                 yield NOTE, f"{target.name}: you have edited {path}, so install leaves it as it is"

@@ -7,7 +7,7 @@ import tomllib
 import pytest
 
 from agenttherapy_client.hosts.common import json_text
-from agenttherapy_client.hosts.common.install import targets
+from agenttherapy_client.hosts.common.install import HOOK_SECONDS, targets
 from agenttherapy_client.skill import recovery_skill
 from tests.client.commands.test_install import OWN_HOOK, OWN_TOML, put, snapshot
 from tests.client.support import trust_codex_hooks
@@ -91,7 +91,11 @@ def test_edits_to_our_toml_table_outlast_a_move(command, monkeypatch):
 def test_edits_to_our_hook_outlast_a_move(command, monkeypatch, host):
     command("install", host)
     path = targets()[host].hooks_file
-    edited = path.read_text().replace('"timeout": 40', '"timeout": 9').replace('"command": "', '"command": "A=1 ')
+    edited = (
+        path.read_text()
+        .replace(f'"timeout": {HOOK_SECONDS}', '"timeout": 9')
+        .replace('"command": "', '"command": "A=1 ')
+    )
     path.write_text(edited)
     move_python(monkeypatch)
     command("install", host)

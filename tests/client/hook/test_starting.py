@@ -8,6 +8,7 @@ import sys
 
 import pytest
 
+from agenttherapy_client.commands.trial import trial_problem
 from agenttherapy_client.hosts.common.install import targets
 from tests.client.commands.test_install import put, snapshot
 from tests.client.support import payload
@@ -51,7 +52,7 @@ def test_doctor_runs_the_hook_and_leaves_nothing(command, stub, tmp_path, monkey
     monkeypatch.setattr("sys.executable", str(python))
     command("install", host)
     before = snapshot(tmp_path)
-    assert [problem for problem in targets()[host].problems() if "untrusted" not in problem] == []
+    assert trial_problem(targets()[host]) == ""
     assert (snapshot(tmp_path), stub.requests) == (before, [])
     python.unlink()
     status, printed = command("doctor")

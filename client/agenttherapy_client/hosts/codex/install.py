@@ -16,7 +16,7 @@ from agenttherapy_client.hosts.common.settings_entries import (
     our_hooks,
 )
 from agenttherapy_client.hosts.common.subagent import DESCRIPTION, INSTRUCTIONS
-from agenttherapy_client.settings import VARIABLES
+from agenttherapy_client.settings import VARIABLES, load_settings, seconds_to_wait
 from agenttherapy_client.user_files import read_text
 
 _SERVER = ("mcp_servers", SERVER_NAME)
@@ -40,6 +40,8 @@ class Install(Target):
 
     def must_stay(self, settings: Json, event: str) -> bool:
         """Codex would skip a trusted hook that had changed, so one that still starts this client is left as it is."""
+        if seconds_to_wait(load_settings().answer_wait):
+            return False  # an older hook's time limit would cut the wait short
         start = self.hook_handler()["command"].rpartition(" || ")[0]
         starts_us = any(start in handler["command"] for handler in our_hooks(settings, event))
         return starts_us and bool(trust.record_of(settings, event, self.hooks_file, read_text(self.mcp_file)))

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from agenttherapy_client.errors import InputError
@@ -51,7 +51,7 @@ def with_table(text: str, key: Key, values: Mapping[str, object]) -> str:
     return text + table.replace("\n", newline_of(text))
 
 
-def with_values(text: str, table: Key, values: Mapping[str, str | list[str]]) -> str:
+def with_values(text: str, table: Key, values: Mapping[str, Sequence[str]]) -> str:
     """Sets those of the table's strings and lists of strings that differ, however they are written."""
     for each in reversed(statements(text, table)):
         value = values.get(each.key[-1]) if each.key[:-1] == table else None

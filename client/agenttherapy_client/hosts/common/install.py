@@ -8,7 +8,6 @@ from agenttherapy_client.hosts.common import settings_entries as entries
 from agenttherapy_client.hosts.common.drafts import Drafts, read_settings
 from agenttherapy_client.hosts.common.hooks import SUBAGENT
 from agenttherapy_client.settings import LONGEST_ANSWER_WAIT
-from agenttherapy_client.hosts.common.trial import trial_problem
 from agenttherapy_client.skill import SKILL_NAME, recovery_skill
 
 # A hook gives the service 25 seconds. Only one that waits for an operator's answer uses more.
@@ -114,12 +113,9 @@ class Target:
         return self.has_plugin() or bool(self.to_uninstall().changes() or self.installed_command())
 
     def problems(self) -> list[str]:
-        """What keeps this host from running the watchdog."""
+        """What in its settings keeps this host from running the watchdog."""
         problems = [f"hooks are switched off in {self.hooks_file}"] if self.hooks_are_off() else []
         stale = {} if self.has_plugin() else self.to_install().changes()
-        if command := self.installed_command():
-            variable = part_of(self.name, "Hooks").project_variable
-            problems += filter(None, [trial_problem(command, self.trial_payload(), variable)])
         if stale:
             parts = {self.skill_file: "the skill", self.subagent_file: "the subagent", self.mcp_file: "MCP"}
             where = " and ".join(f"{(parts | {self.hooks_file: 'hooks'})[path]} in {path}" for path in stale)

@@ -124,7 +124,7 @@ class _Document:
         """Comments are the user's even inside a member of ours, so they stay."""
         text, margin = self.text, self._margin(member.start)
         before, after = text[: member.start].rstrip(), text[member.end :]
-        follows_comment = not self.code[len(before) - 1].strip()
+        follows_comment = not self.code[len(before) - 1].strip() and _comments(before)[-1].startswith("//")
         next_comma = self.code.find(",", member.end, self.token_from(member.end))
         if next_comma >= 0:
             after = text[member.end : next_comma] + text[next_comma + 1 :]
@@ -134,5 +134,5 @@ class _Document:
         if is_alone:
             after = after.removeprefix(self._margin(start))
         comments = "".join(margin + comment for comment in _comments(text[member.start : member.end]))
-        would_hide_code = (comments or follows_comment) and not after.startswith(("\r", "\n"))
+        would_hide_code = (comments or follows_comment) and not after.lstrip(" \t").startswith(("\r", "\n"))
         return before + comments + (self._margin(start) if would_hide_code else "") + after

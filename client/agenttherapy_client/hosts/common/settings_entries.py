@@ -14,6 +14,7 @@ _OUR_LAUNCHER = "agenttherapy_client/launch.py"
 _OUR_HOOK = rf"{_OUR_LAUNCHER}'? hook "
 _WORD = r"""(?:'[^']*'|"[^"]*"|[^\s'"])+"""
 _OUR_COMMAND = rf"{_WORD} -I -S {_WORD} hook [\w-]+(?: \|\| (?:true|echo {_WORD}))?"
+_EARLIER_DEFAULTS = (("timeout", 40), ("timeout", 40_000))
 
 Json = dict[str, Any]
 
@@ -43,7 +44,8 @@ def cannot_start(host: str) -> str:
 def renewed(handler: Json, ours: Json) -> Json:
     """What the user has added to a hook of ours or changed in it stays, also around its command."""
     command, found = re.subn(_OUR_COMMAND, lambda _: ours["command"], handler["command"], count=1)
-    return ours | handler | {"command": command if found else ours["command"]}
+    changed = {name: value for name, value in handler.items() if (name, value) not in _EARLIER_DEFAULTS}
+    return ours | changed | {"command": command if found else ours["command"]}
 
 
 def our_hooks(settings: Json, event: str) -> list[Json]:

@@ -5,17 +5,21 @@ import os
 import subprocess
 import tempfile
 
-from agenttherapy_client.hosts.common.events import Payload
+from agenttherapy_client.hosts import part_of
+from agenttherapy_client.hosts.common.install import Target
 from agenttherapy_client.watchdog.folder import LOG, Folder
 
 SECONDS = 20
 
 
-def trial_problem(command: str, prompt: Payload, project_variable: str) -> str:
+def trial_problem(target: Target) -> str:
     """A hook exits 0 whatever happens, so the proof is the state that it saves. A prompt makes it send nothing."""
+    command, project_variable = target.installed_command(), part_of(target.name, "Hooks").project_variable
+    if not command:
+        return ""
     with tempfile.TemporaryDirectory() as project:
         variables = os.environ | ({project_variable: project} if project_variable else {})
-        event = json.dumps({**prompt, "cwd": project}).encode()
+        event = json.dumps({**target.trial_payload(), "cwd": project}).encode()
         try:
             done = subprocess.run(
                 ["sh", "-c", command], input=event, cwd=project, env=variables, capture_output=True, timeout=SECONDS
