@@ -12,7 +12,7 @@ STUCK_KINDS = (
     *("broken_shell", "crashed_tool", "refused", "sandbox", "time_out", "ended_job", "long_wait"),
     *("malformed_call", "unknown_tool", "missing_argument", "worked_before", "refused_edit"),
     *("misplaced_name", "own_module", "own_change", "unmoved_result", "resent_edit", "undone_edit"),
-    *("same_call", "same_obstacle", "same_result", "many_setbacks"),
+    *("same_call", "same_obstacle", "same_result", "source_build", "many_setbacks"),
 )
 
 
