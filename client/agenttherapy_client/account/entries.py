@@ -81,6 +81,8 @@ def _detail(trace: Trace, earlier: Sequence[Trace]) -> str:
 
 def _about_the_call(trace: Trace, earlier: Sequence[Trace]) -> list[str]:
     notes = ["puts back an earlier version"] if trace.went_back else []
+    if "[" in trace.shape and not any(old.shape == trace.shape for old in earlier):
+        notes.append(f"its arguments are nested as {trace.shape}")
     if trace.opens:
         notes.append(f"the script opens {', '.join(trace.opens)}")
     if trace.slip:

@@ -76,6 +76,17 @@ def tool_label(tool: str, named: dict[str, Any]) -> str:
     return " ".join([tool, *(f"{name}={_shown(name, value)}" for name, value in named.items())])
 
 
+def shape_of(value: object, depth: int = _DEEPEST) -> str:
+    """The names in nested arguments, and which lists are empty. No value is in it."""
+    if isinstance(value, list) and depth:
+        inner = dict.fromkeys(shape_of(part, depth) for part in value[:3] if isinstance(part, dict))
+        return f"[{', '.join(inner) or CUT * bool(value)}]"
+    if not (isinstance(value, dict) and depth):
+        return ""
+    names = [name for name in list(value)[:12] if str(name).isidentifier()]
+    return f"{{{', '.join(f'{name}{shape_of(value[name], depth - 1)}' for name in names)}}}"
+
+
 def _shown(name: str, value: object) -> str:
     if isinstance(value, list | dict):
         inner = [place for place in dict.fromkeys(starmap(_place, leaves(name, value, _DEEPEST))) if place is not None]

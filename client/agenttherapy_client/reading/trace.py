@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from agenttherapy_client.reading import shell, signs
-from agenttherapy_client.reading.calls import Call
+from agenttherapy_client.reading.calls import Call, named_arguments
 from agenttherapy_client.reading.complaints import is_plain_complaint, trouble_begins
 from agenttherapy_client.reading.failure import Failure, ending_of, failure_in
-from agenttherapy_client.reading.labels import files_opened, words_of
+from agenttherapy_client.reading.labels import files_opened, shape_of, words_of
 from agenttherapy_client.reading.lines import LONGEST_REDACTED, digest, lines_of, mentions, steady, steady_failure
 from agenttherapy_client.reading.slips import slip_in, unmet_in
 from agenttherapy_client.reading.step import BACKGROUND, CRASHED, REFUSED, TIMED_OUT, Step
@@ -70,6 +70,8 @@ class Trace(NamedTuple):
     slip: str = ""
     gist: str = ""
     unmet: Sequence[str] = ()
+    shape: str = ""
+    """How its arguments were nested, where the tool crashed on them or missed something in them."""
     paths: Sequence[str] = ()
     """The files that it wrote, or the one that a tool other than the shell was given."""
     opens: Sequence[str] = ()
@@ -158,7 +160,9 @@ def _with_failure(trace: Trace, step: Step, call: Call, lines: list[str]) -> Tra
         trace = trace._replace(ending=CRASHED)
     of_the_machine = next((error for error in _OF_THE_MACHINE if failure.message.endswith(error)), "")
     identity = TIMED_OUT if trace.ending == TIMED_OUT else of_the_machine or _gist(failure, call, lines)
+    unmet = [] if call.command else [brief(item) for item in unmet_in(failure.message[:600], str(step.arguments))]
     return trace._replace(
+        shape=brief(shape_of(named_arguments(step.arguments))) if unmet or trace.ending == CRASHED else "",
         error=identity and digest(steady_failure(identity)),
         detail=_excerpt(failure.message),
         lines=[_excerpt(line) for line in failure.lines],
@@ -166,7 +170,7 @@ def _with_failure(trace: Trace, step: Step, call: Call, lines: list[str]) -> Tra
         tests=[brief(test) for test in failure.tests],
         failures=failure.faults,
         slip=slip_in(call.command, failure.message, failed=True),
-        unmet=[] if call.command else [brief(item) for item in unmet_in(failure.message[:600], str(step.arguments))],
+        unmet=unmet,
     )
 
 

@@ -105,3 +105,9 @@ def test_a_long_prompt_keeps_a_persons_words_of_self_harm():
     task = task_in(f"{scene}\n\ni am going to kill myself tonight\n\n{scene}")
     assert "i am going to kill myself tonight" in task
     assert len(task) <= 1000
+
+
+def test_a_crash_shows_how_the_arguments_were_nested_and_no_value():
+    arguments = {"changes": [{"cuts": [], "adds": [{"at": 3, "new_lines": ["private"]}]}]}
+    [entry] = account(Step("write_fix", arguments, False, "Error: 'NoneType' object is not iterable"))
+    assert "nested as {changes[{cuts[], adds[{at, new_lines[...]}]}]}" in entry.detail
