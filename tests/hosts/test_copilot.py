@@ -1,4 +1,3 @@
-import json
 import subprocess
 
 import pytest
@@ -18,7 +17,8 @@ INSTALL = command("install", "copilot")
 # Runs the terminal interface, and prints what it drew.
 ON_SCREEN = """#!/bin/sh
 export TERM=xterm-256color COPILOT_ALLOW_ALL=true
-sleep 200 2> /dev/null | script -qfc "stty cols 200 rows 50; $1 -i 'Fix the build'" ../screen > /dev/null 2>&1 & terminal=$!
+start="stty cols 200 rows 50; $1 -i 'Fix the build'"
+sleep 200 2> /dev/null | script -qfc "$start" ../screen > /dev/null 2>&1 & terminal=$!
 timeout 100 sh -c 'until grep -qs Finished ../screen; do sleep 0.2; done'
 kill $terminal; cat ../screen
 """
