@@ -18,6 +18,7 @@ _MEANINGS = {
     "truncated": "The reply was cut off. Raise MODEL_MAX_TOKENS, or the server's context length.",
     "invalid_reply": f"The reply was not the JSON that was asked for. {_POOR_ANSWER}",
     "too_long": f"The advice was longer than the protocol allows. {_POOR_ANSWER}",
+    "filler": f"The plan was one step over and over, or had a step with no words. {_POOR_ANSWER}",
     "unsafe_advice": f"The advice broke the guard. {_POOR_ANSWER}",
     "lowered_escalation": f"The advice withdrew a hand-over that was certain. {_POOR_ANSWER}",
 }

@@ -22,6 +22,8 @@ def vetted(advice: Advice, brief: Brief, builtin: Counsel) -> Advice:
         raise Rejected("overruled_house_playbook")
     if sum(map(len, sentences(advice))) > MAX_ADVICE:
         raise Rejected("too_long")
+    if _is_filler(advice.recovery_plan):
+        raise Rejected("filler")
     if any(session.advice and session.advice.recovery_plan == advice.recovery_plan for session in brief.earlier):
         raise Rejected("repeated_plan")
     sources, steps = _sources(brief, builtin), {*advice.verify_first, *advice.recovery_plan}
@@ -36,6 +38,11 @@ def sentences(advice: Advice) -> Iterator[str]:
     yield from (advice.escalation.condition, advice.escalation.question_for_human)
     if advice.conflict:
         yield advice.conflict.reason
+
+
+def _is_filler(plan: list[str]) -> bool:
+    """A weak model that is held to the schema fills it somehow: with one step over and over, or with no words."""
+    return (len(plan) > 1 and len(set(plan)) == 1) or not all(any(map(str.isalpha, step)) for step in plan)
 
 
 def _sources(brief: Brief, builtin: Counsel) -> Sources:

@@ -101,6 +101,8 @@ def test_the_log_gives_the_reason_for_a_fallback(ask, caplog):
         (Reply(text="{not json"), "invalid_reply"),
         (Reply(body=b"<html>"), "invalid_reply"),
         (Reply(advice(recovery_plan=[])), "invalid_reply"),
+        (Reply(advice(recovery_plan=["2", "3"])), "filler"),
+        (Reply(advice(recovery_plan=["Patch it."] * 3)), "filler"),
         (Reply(advice(recovery_plan=["x" * 400] * 5, verify_first=["y" * 400] * 3)), "too_long"),
     ],
 )
