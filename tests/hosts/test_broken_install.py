@@ -43,27 +43,27 @@ def check(play, project):
     return run
 
 
-def test_claude_code(check, claude, mocked):
+def test_in_claude_code(check, claude, mocked):
     shown = ("--output-format", "stream-json", "--verbose")
     check("claude-code", test_claude_code.turn(claude, [("Bash", {"command": TOUCH})], *shown), environment=mocked)
 
 
-def test_codex(check, codex):
+def test_in_codex(check, codex):
     trust = [sys.executable, "-c", test_codex.TRUST, codex], []
     work = [sys.executable, "-c", CODEX_EVENTS, codex], [test_codex.shell(TOUCH)]
     check("codex", trust, work, environment={"MOCK_KEY": "dummy"}, files=test_codex.FILES)
 
 
-def test_gemini(check, gemini_turn):
+def test_in_gemini(check, gemini_turn):
     check("gemini", gemini_turn([test_gemini.shell(TOUCH)]), environment=test_gemini.MOCKED, files=test_gemini.FILES)
 
 
-def test_copilot(check, copilot_turn):
+def test_in_copilot(check, copilot_turn):
     work = copilot_turn([test_copilot.shell(TOUCH)], "--output-format", "json")
     check("copilot", work, environment=test_copilot.MOCKED)
 
 
-def test_opencode(check, opencode):
+def test_in_opencode(check, opencode):
     files = test_opencode.FILES | {"../bin/served": test_opencode.SERVED}
     check(
         "opencode", (["served", opencode], [test_opencode.shell(TOUCH)]), environment=test_opencode.MOCKED, files=files
