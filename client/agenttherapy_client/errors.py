@@ -10,8 +10,11 @@ class ServiceError(Exception):
         self.retry_after = retry_after
 
 
-class HardStop(Exception):
-    """The agent must not go on until a person releases it. The message is the hand-over."""
+class HardStop(BaseException):
+    """The agent must not go on until a person releases it. The message is the hand-over.
+
+    It is no `Exception`, since frameworks catch those around a tool and let the model carry on.
+    """
 
 
 class InputError(ValueError):

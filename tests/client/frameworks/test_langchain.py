@@ -1,14 +1,18 @@
 import asyncio
+import copy
+import threading
 import uuid
 
 import agent_therapy
 import agent_therapy_langgraph
 import pytest
 from langchain.agents import create_agent
+from langchain.agents.middleware import AgentMiddleware, ModelCallLimitMiddleware
 from langchain_core.language_models.fake_chat_models import GenericFakeChatModel
 from langchain_core.messages import AIMessage
 from langchain_core.tools import ToolException, tool
 from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.errors import GraphRecursionError
 from langgraph.graph import END, START, StateGraph
 from langgraph.prebuilt import ToolNode, tools_condition
 from langgraph.types import Command
@@ -183,3 +187,68 @@ def test_the_originals_middleware_works_with_only_the_address_changed(service):
     create_agent(model, [build_tool()], middleware=[original]).invoke(TASK)
     [session] = service.export(key)["sessions"]
     assert advised(model, session) == [False, False, False, True]
+
+
+def test_it_uses_up_none_of_the_recursion_limit():
+    def run(limit, *middleware):
+        agent = create_agent(scripted(*[1] * 11, 0), [build_tool()], middleware=middleware)
+        return agent.invoke(TASK, {"recursion_limit": limit})["messages"][-1].text
+
+    with pytest.raises(GraphRecursionError):
+        run(23)
+    assert run(24) == run(24, WatchdogMiddleware()) == "done"
+
+
+def test_it_can_be_copied_with_a_model_that_cannot():
+    reader = Scripted(messages=iter(["Create `config.js` first."]), metadata={"connection": threading.Lock()})
+    model, copied = scripted(3, 0), copy.deepcopy(WatchdogMiddleware(second_opinion=reader))
+    create_agent(model, [build_tool()], middleware=[copied]).invoke(TASK)
+    assert model.shown[-1].endswith("Create `config.js` first.")
+
+
+def test_a_model_call_that_is_retried_files_its_alarm_once(stub):
+    def replies():
+        yield from scripted(3).messages
+        raise ConnectionError
+
+    model = Scripted(messages=replies())
+    agent = watched(model)
+    with pytest.raises(ConnectionError):
+        agent.invoke(TASK, thread("one"))
+    model.messages = iter(["done"])
+    agent.invoke(None, thread("one"))
+    assert (len(stub.requests), model.shown[-1].count("Agent Therapy's watchdog")) == (1, 1)
+
+
+def test_it_waits_beside_middleware_that_has_nodes(service, held):
+    model = scripted(*[1] * 9, 0)
+    middleware = [ModelCallLimitMiddleware(run_limit=50), WatchdogMiddleware(hard_stop=True, answer_wait=120)]
+    agent = create_agent(model, [build_tool()], middleware=middleware, checkpointer=InMemorySaver())
+    answer_on(service, agent.invoke(TASK, thread("one"))["__interrupt__"][0].value["handover_id"])
+    agent.invoke(Command(resume=True), thread("one"))
+    assert ANSWER in model.shown[-1]
+
+
+def test_a_thread_that_was_stopped_when_the_middleware_had_nodes_holds_and_is_released():
+    class Earlier(AgentMiddleware):
+        name, state_schema = "WatchdogMiddleware", WatchedState
+
+        def after_agent(self, state, runtime):
+            return {"agent_therapy": {"run_id": "old", "watch": {}, "handover": "Ask a person."}}
+
+    saver = InMemorySaver()
+    earlier = create_agent(scripted(0, 0), [build_tool()], middleware=[Earlier()], checkpointer=saver)
+    agent = create_agent(scripted(0), [build_tool()], middleware=[WatchdogMiddleware()], checkpointer=saver)
+    for name in ("one", "two"):
+        earlier.invoke(TASK, thread(name))
+    WatchdogMiddleware.release(agent, thread("two"))
+    endings = [agent.invoke(TASK, thread(name))["messages"][-1].text for name in ("one", "two")]
+    assert endings == ["Ask a person.", "done"]
+
+
+def test_a_streams_updates_keep_their_shape_and_the_advice_is_saved_in_place():
+    agent = watched(scripted(1, 1, 1, 0))
+    updates = [each["model"] for each in agent.stream(TASK, thread("one"), stream_mode="updates") if "model" in each]
+    assert [update["messages"][-1].text for update in updates] == ["", "", "", "done"]
+    saved = agent.get_state(thread("one")).values["messages"]
+    assert ["Agent Therapy's watchdog" in message.text for message in saved] == [False] * 6 + [True, False]
