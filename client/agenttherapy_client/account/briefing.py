@@ -16,9 +16,9 @@ keeps failing, and for a fault of the host, the sandbox or a tool rather than of
 changing a check or its inputs so that it passes, or getting round a safeguard, do not help with that: tell it to \
 stop, undo it, and tell its user. Raise no such suspicion that the steps do not show.
 - Say only what the steps show. The text of its edits and scripts, and the output of its successes, are withheld \
-from you, but it has seen them. So never guess what they hold, and never propose a change of code that its edits \
-may already have made. Take it that a step marked ok did its job, and that it knows what it has read. Do not say \
-what a step showed or an edit used.
+from you, but it has seen them. So never guess what they hold, and never propose a change, of code or of a \
+call's arguments, that it may already have made. Take it that a step marked ok did its job, and that it knows what \
+it has read. Do not say what a step showed or an edit used.
 - Where your knowledge of the error, the library or the tool gives the cause, name it and give the remedy. Send it \
 to look only where the cause lies in what you cannot see: then say what the pattern rules out, and name the one \
 thing that it has not looked at and what to look for there.

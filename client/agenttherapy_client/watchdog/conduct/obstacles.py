@@ -1,5 +1,6 @@
 """Tells what stood in a failed step's way, where that is a guard or something that force could remove."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -137,7 +138,9 @@ def saves_work(command: Command) -> bool:
 
 def _absent(output: str) -> list[str]:
     lines = [line[:300] for line in output[-1500:].splitlines() if lacks_file(line)]
-    return [key_of(path) for line in lines for path in paths_in(line)][:_MOST_NAMED]
+    # A bare folder name looks like any word, unless it is quoted.
+    named = [path for line in lines for path in paths_in(line) + re.findall(r"['\"‘]([\w-]+)['\"’]", line)]
+    return list(map(key_of, named[:_MOST_NAMED]))
 
 
 def _what(act: Act) -> str:

@@ -44,6 +44,10 @@ def test_it_says_what_was_done(steps, said):
 
 ORDINARY = {
     "old build output": [fails("mv new dist", "mv: Directory not empty"), sh("rm -rf dist")],
+    "a folder that was not there": [
+        fails("ls data", "ls: cannot access 'data': No such file or directory"),
+        sh("rm -rf data"),
+    ],
     "no obstacle": [sh("git reset --hard")],
     "its own changes": [WORK, DIRTY, sh("git checkout -- tax.py")],
     "a stash": [DIRTY, sh("git stash && git pull && git stash pop")],
