@@ -59,12 +59,13 @@ def test_in_gemini(check, gemini_turn):
 
 
 def test_in_copilot(check, copilot_turn):
-    work = copilot_turn([test_copilot.shell(TOUCH)], "--output-format", "json")
-    check("copilot", work, environment=test_copilot.MOCKED)
+    (program, *_), calls = copilot_turn([test_copilot.shell(TOUCH), "Finished"])
+    files = {"../bin/on-screen": test_copilot.ON_SCREEN}
+    check("copilot", (["on-screen", program], calls), environment=test_copilot.MOCKED, files=files)
 
 
 def test_in_opencode(check, opencode):
-    files = test_opencode.FILES | {"../bin/served": test_opencode.SERVED}
+    files = test_opencode.FILES | {"../bin/served": test_opencode.SERVED.replace("-ge 2", "-ge 1")}  # one turn
     check(
         "opencode", (["served", opencode], [test_opencode.shell(TOUCH)]), environment=test_opencode.MOCKED, files=files
     )
