@@ -12,7 +12,7 @@ def release(options: Namespace) -> int:
     folder = nearest_folder(options.folder)
     stops = folder.stops()
     for name in stops:
-        print(folder.read(name), end="\n\n")
+        print(folder.stop(name).handover, end="\n\n")
         folder.remove(name)
     print(f"Released {len(stops)} in {folder.path}." if stops else f"No conversation is stopped in {folder.path}.")
     return 0

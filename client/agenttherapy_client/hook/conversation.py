@@ -1,36 +1,15 @@
 """One conversation in a host, as a hook meets it: where its files are, and its hard stop."""
 
 import time
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from agenttherapy_client.hosts.common.hooks import BaseHooks
 from agenttherapy_client.reading.lines import digest
 from agenttherapy_client.settings import Settings
-from agenttherapy_client.watchdog.folder import STOP_SUFFIX, Folder
+from agenttherapy_client.watchdog.folder import STOP_SUFFIX, Folder, Stop
 
 if TYPE_CHECKING:
     from agenttherapy_client.watchdog.project_journal import Journal
-
-
-_FILED = "Hand-over "
-
-
-class Stop(NamedTuple):
-    handover: str
-    handover_id: str = ""
-    """The one whose answer lifts it."""
-    until: int = 0
-    """When the wait for that answer ends."""
-
-    def saved(self) -> str:
-        return f"{_FILED}{self.handover_id} {self.until}\n{self.handover}" if self.handover_id else self.handover
-
-
-def _stop_in(saved: str) -> Stop:
-    heading, _, handover = saved.partition("\n")
-    handover_id, _, until = heading.removeprefix(_FILED).partition(" ")
-    is_filed = heading.startswith(_FILED) and until.isdecimal()
-    return Stop(handover, handover_id, int(until)) if is_filed else Stop(saved or "The agent was stuck.")
 
 
 class Conversation:
@@ -57,7 +36,7 @@ class Conversation:
     def stop_in_force(self) -> Stop | None:
         if not (self.settings.hard_stop and self.folder.stops() and self.folder.has(self._stop_file)):
             return None
-        return _stop_in(self.folder.read(self._stop_file))
+        return self.folder.stop(self._stop_file)
 
     def stop(self, stop: Stop) -> None:
         self.folder.write(self._stop_file, stop.saved())

@@ -3,13 +3,13 @@
 import sys
 from typing import TYPE_CHECKING
 
-from agenttherapy_client.hook.conversation import Conversation, Stop
+from agenttherapy_client.hook.conversation import Conversation
 from agenttherapy_client.hook.payload import read_payload
 from agenttherapy_client.hosts import part_of
 from agenttherapy_client.hosts.common.events import Payload
 from agenttherapy_client.hosts.common.hooks import BaseHooks
 from agenttherapy_client.settings import load_settings
-from agenttherapy_client.watchdog.folder import Folder
+from agenttherapy_client.watchdog.folder import Folder, Stop
 
 if TYPE_CHECKING:
     from agenttherapy_client.watchdog.watch import Reaction

@@ -4,9 +4,10 @@ It waits for that answer only after a call or at the end of a turn. A host lets 
 out, so that one never waits.
 """
 
-from agenttherapy_client.hook.conversation import Conversation, Stop
+from agenttherapy_client.hook.conversation import Conversation
 from agenttherapy_client.hook.saved_watch import react, with_watch
 from agenttherapy_client.hosts.common.events import OUR_VOICE, Payload
+from agenttherapy_client.watchdog.folder import Stop
 
 STOPPED = f"{OUR_VOICE} hard stop is on: every tool call is denied until a person releases this conversation."
 HOW_TO_RELEASE = "A person can release it with `agenttherapy release`, or with /agent-therapy:release in the plugin."

@@ -20,7 +20,9 @@ def read_project(folder: Folder, since: float) -> Summary:
     summary = Summary(has_costs=False)
     for run in runs.values():
         summary.add(run)
-    summary.standing = [f"Stopped until `agenttherapy release`: {folder.read(name)}" for name in folder.stops()]
+    summary.standing = [
+        f"Stopped until `agenttherapy release`: {folder.stop(name).handover}" for name in folder.stops()
+    ]
     unmended = (line for line in project_journal.unmended(folder) if line.at >= since)
     summary.standing += [f"{kind_name(line.kind)}, neither undone nor admitted: {line.reason}" for line in unmended]
     return summary

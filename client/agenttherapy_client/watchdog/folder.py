@@ -5,6 +5,7 @@ import stat
 import time
 from contextlib import suppress
 from io import TextIOWrapper
+from typing import NamedTuple
 
 NAME = ".agent-therapy"
 LOG = "watchdog.log"
@@ -13,6 +14,18 @@ MOST_FILES = 200
 STOP_SUFFIX, UNMENDED_SUFFIX, ACCOUNT_SUFFIX = ".stop", ".unmended", "-account.md"
 # Each group ages by itself. A stop never does: only a person lifts it.
 _AGEING = ((".json", ".told", ACCOUNT_SUFFIX), (UNMENDED_SUFFIX,))
+_FILED = "Hand-over "
+
+
+class Stop(NamedTuple):
+    handover: str
+    handover_id: str = ""
+    """The one whose answer lifts it."""
+    until: int = 0
+    """When the wait for that answer ends."""
+
+    def saved(self) -> str:
+        return f"{_FILED}{self.handover_id} {self.until}\n{self.handover}" if self.handover_id else self.handover
 
 
 class Folder:
@@ -63,6 +76,13 @@ class Folder:
 
     def stops(self) -> list[str]:
         return self.names(STOP_SUFFIX)
+
+    def stop(self, name: str) -> Stop:
+        saved = self.read(name)
+        heading, _, handover = saved.partition("\n")
+        handover_id, _, until = heading.removeprefix(_FILED).partition(" ")
+        is_filed = heading.startswith(_FILED) and until.isdecimal()
+        return Stop(handover, handover_id, int(until)) if is_filed else Stop(saved or "The agent was stuck.")
 
     def log(self, message: str) -> None:
         """One line. A folder that cannot be written must not cost the agent anything, so that is passed over."""
