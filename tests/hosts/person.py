@@ -3,6 +3,7 @@
 It answers that many seconds after the hand-over appears.
 """
 
+import os
 import shutil
 import sys
 import time
@@ -37,7 +38,9 @@ def answer(page, password, seconds):
 if __name__ == "__main__":
     expect.set_options(timeout=60_000)
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=OFFLINE)
+        # Chromium makes a socket in TMPDIR, and a scene's is too long a path for one.
+        environment = os.environ | {"TMPDIR": "/tmp"}
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=OFFLINE, env=environment)
         phone = browser.new_context(base_url=sys.argv[1], viewport={"width": 360, "height": 640})
         phone.set_default_timeout(90_000)
         answer(phone.new_page(), sys.argv[2], float(sys.argv[3]))
