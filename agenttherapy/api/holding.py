@@ -18,6 +18,9 @@ def hold(scope: Scope, status: StillWaiting, seconds: float) -> None:
 
 def holding(django_app: ASGIApp, room: WaitingRoom) -> ASGIApp:
     async def app(scope: Scope, receive: Receive, send: Send) -> None:
+        if not scope["path"].startswith("/v1/handovers/"):
+            await django_app(scope, receive, send)
+            return
         held: list[Message] = []
 
         async def send_or_hold(message: Message) -> None:
@@ -26,7 +29,8 @@ def holding(django_app: ASGIApp, room: WaitingRoom) -> ASGIApp:
             else:
                 await send(message)
 
-        await django_app(scope, receive, send_or_hold)
+        async with room.door:
+            await django_app(scope, receive, send_or_hold)
         if held:
             status, seconds = scope[_HELD]
             await _response(await room.wait(status, seconds, receive), held[0])(scope, receive, send)

@@ -1,7 +1,7 @@
 """The MCP endpoint, on the official SDK's low-level server so that the tools share REST's schema and parser."""
 
 import json
-from contextlib import AbstractAsyncContextManager
+from contextlib import AbstractAsyncContextManager, nullcontext
 from functools import partial
 from typing import Any
 from urllib.parse import urlsplit
@@ -101,7 +101,7 @@ async def _call_tool(
     secret = _chosen_key(str(arguments.get("api_key") or ""), bearer_key(request.headers.get("authorization", "")))
     call = Call(arguments, secret, address=request.client.host if request.client else "")
     # Its own context gives the call its own thread; otherwise all calls would share one.
-    async with ThreadSensitiveContext():
+    async with room.door if params.name == "check_handover" else nullcontext(), ThreadSensitiveContext():
         reply = await sync_to_async(_run)(TOOLS[params.name], call)
     if isinstance(reply, StillWaiting):
         reply = await room.wait(reply, parse(WaitRequest, arguments).wait, request.receive)

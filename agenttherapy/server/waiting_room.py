@@ -21,6 +21,7 @@ from counselling.services.handovers.checking import Awaited, StillWaiting, news_
 
 POLL_SECONDS = 0.4
 MOST_WAITING = 10_000
+CHECKS_AT_ONCE = 4
 
 News = HandoverStatus | Refusal
 
@@ -29,6 +30,8 @@ class WaitingRoom:
     def __init__(self) -> None:
         self._waiting: dict[asyncio.Future[News], StillWaiting] = {}
         self._places = 0
+        # A fleet's waits run out together. Each new check takes a thread, and so many would starve counselling.
+        self.door = asyncio.Semaphore(CHECKS_AT_ONCE)
 
     @asynccontextmanager
     async def open(self) -> AsyncIterator[None]:

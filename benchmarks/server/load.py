@@ -81,10 +81,10 @@ class Side:
         ).encode()
 
 
-def interleave(*sides: Side, rounds: int, count: int) -> None:
+def interleave(*sides: Side, rounds: int, count: int, warm_up: int = len(QUESTIONS)) -> None:
     """Takes turns, so that a busy moment on the machine falls on all sides. A first round warms up."""
     for side in sides:
-        side.send(len(QUESTIONS))
+        side.send(warm_up)
         side.seconds, side.latencies = 0, []
     for _, side in itertools.product(range(rounds), sides):
         side.send(count)

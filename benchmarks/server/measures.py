@@ -91,7 +91,7 @@ def answers(database: str) -> Iterator[Figure]:
         waiting = pool.submit(fleet.wait)
         eventually(lambda: fleet.all_sent.is_set() or waiting.done(), seconds=600)
         crowded, usual = Side(busy.port, keys[1:2], REST), Side(quiet[0].port, quiet[1][:1], REST)
-        interleave(crowded, usual, rounds=20, count=10)
+        interleave(crowded, usual, rounds=10, count=5, warm_up=10)
         threads, logged = _threads(busy), len(busy.events)
         pressed = operator.answer_all(fleet.ids[0])
         seconds = [moment - pressed for moment in waiting.result(timeout=120)]

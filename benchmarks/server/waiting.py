@@ -4,7 +4,6 @@ import asyncio
 import json
 import re
 import time
-from concurrent.futures import ThreadPoolExecutor
 from http.cookiejar import CookieJar
 from threading import Event
 from typing import Any
@@ -23,9 +22,8 @@ class Fleet:
 
     def __init__(self, service: Any, key: str, size: int) -> None:
         self.port, self.key, self.all_sent = service.port, key, Event()
-        with ThreadPoolExecutor(4) as pool:
-            replies = pool.map(lambda _: service.counsel(key, ask(attempts=EXPIRED_LOGIN)), range(size))
-            self.ids = [reply.body["handover_id"] for reply in replies]
+        service.counsel(key, ask(attempts=EXPIRED_LOGIN))
+        self.ids = service.manage("copy_handover", str(size)).split()
 
     def wait(self) -> list[float]:
         """When each had its answer."""
