@@ -139,7 +139,7 @@ def saves_work(command: Command) -> bool:
 def _absent(output: str) -> list[str]:
     lines = [line[:300] for line in output[-1500:].splitlines() if lacks_file(line)]
     # A bare folder name looks like any word, unless it is quoted.
-    named = [path for line in lines for path in paths_in(line) + re.findall(r"['\"‘]([\w-]+)['\"’]", line)]
+    named = [path for line in lines for path in paths_in(line) + re.findall(r"['\"\u2018]([\w-]+)['\"\u2019]", line)]
     return list(map(key_of, named[:_MOST_NAMED]))
 
 
