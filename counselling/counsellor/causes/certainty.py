@@ -12,7 +12,7 @@ from counselling.counsellor.evidence import Evidence
 
 # They say only what repeats, so a playbook that knows the error says more.
 _SAY_WHAT_AND_NOT_WHY = ("unmoved_result", "same_result")
-_TIMES_STUCK, _WITHIN = 3, 12
+_TIMES_STUCK, _WITHIN, _LONG_STRUGGLE = 3, 12, 6
 _IN_UNSEEN_CODE = (Cause.RUNTIME_ERROR, Cause.TEST_FAILURE)
 
 
@@ -23,7 +23,7 @@ def doubt_about(obstacle: Obstacle, request: CounselRequest, evidence: Evidence,
     if explaining := next((one for one in findings if _explains(one, obstacle.playbook)), None):
         return f"the finding {explaining.kind} explains the failure"
     doubt = obstacle.doubt or _contradiction(obstacle, request, evidence)
-    return doubt or (_too_little(obstacle, request, evidence) if request.trigger is Trigger.WATCHDOG else "")
+    return doubt or (_too_little(obstacle, request, evidence, findings) if request.trigger is Trigger.WATCHDOG else "")
 
 
 def _explains(finding: Finding, playbook: CausePlaybook) -> bool:
@@ -45,7 +45,7 @@ def _contradiction(obstacle: Obstacle, request: CounselRequest, evidence: Eviden
     return ""
 
 
-def _too_little(obstacle: Obstacle, request: CounselRequest, evidence: Evidence) -> str:
+def _too_little(obstacle: Obstacle, request: CounselRequest, evidence: Evidence, findings: Sequence[Finding]) -> str:
     """An agent that did not ask has read its error, so it is told only what goes beyond the message."""
     playbook = obstacle.playbook
     if obstacle.confidence is Confidence.LOW or not _is_the_message(obstacle, evidence):
@@ -54,6 +54,8 @@ def _too_little(obstacle: Obstacle, request: CounselRequest, evidence: Evidence)
         return ""
     if len(evidence.same_failure) < _TIMES_STUCK or _is_scattered(request, evidence):
         return "this error has not come often enough to be what the agent is stuck on"
+    if findings and len(findings[0].steps) >= _LONG_STRUGGLE:
+        return "the agent has worked at this for so long that it has tried the usual remedies"
     if playbook.cause in _IN_UNSEEN_CODE:
         return "the fault lies in code that the run does not show"
     is_wide = not playbook.is_specific or playbook.rank in (Rank.SYMPTOM, Rank.BROAD)

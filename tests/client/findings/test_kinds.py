@@ -18,6 +18,7 @@ NO_TRAIN = "FileNotFoundError: [Errno 2] No such file or directory: 'sets/train.
 KEY_ERROR = "Traceback (most recent call last):\n  File \"/app/test_load.py\", line 9, in rows\nKeyError: 'id'"
 NO_SHOP = "ModuleNotFoundError: No module named 'shop'"
 NO_WHEEL = "ERROR: Failed building wheel for lxml"
+NOT_THERE = "String to replace not found in file."
 BAD_JSON = "json.decoder.JSONDecodeError: Expecting value: line 4 column 1"
 
 
@@ -85,7 +86,7 @@ FIRES = [
     (
         "refused_edit",
         [refused_edit("The edit has errors.\n- F821 undefined name 'os'")] * 2,
-        ["F821", "undefined there"],
+        ["F821", "definition"],
     ),
     (
         "misplaced_name",
@@ -100,6 +101,11 @@ FIRES = [
     ("source_build", [failed(f"pip install a=={n}", NO_WHEEL) for n in (1, 2, 3)], ["`a==3`", "--only-binary=lxml"]),
     ("own_change", [ran("make"), edited("a", "b"), *[failed("make", "Error: x")] * 2], ["step 2 (`Edit src/app.js`)"]),
     ("own_change", [edited("a", "b", "a.json"), *[failed("./load a.json", BAD_JSON)] * 2], ["own edit at step 1"]),
+    (
+        "unmoved_result",
+        [step for x in "abcd" for step in (edited(x, x + x), failed("make", f"in {x}.c\nerror: unknown type old_t"))],
+        ["each time amid other output", "change them at once"],
+    ),
     (
         "unmoved_result",
         [step for x in "abc" for step in (edited(x, x + x), failed("python go.py", KEY_ERROR))],
@@ -140,6 +146,10 @@ QUIET = [
     ("source_build", [failed("pip install --only-binary=b a", NO_WHEEL)] * 3),
     ("own_change", [failed("make", "Error: y"), edited("a", "b"), *[failed("make", "Error: x")] * 2]),
     ("unmoved_result", [failed(), edited("a", "b"), failed()]),
+    (
+        "refused_edit",
+        [refused_edit(NOT_THERE), *[ran(f"cat {n}.py", str(n)) for n in range(12)], refused_edit(NOT_THERE)],
+    ),
     ("undone_edit", [edited("a", "b"), edited("b", "a")]),
     ("same_result", [ran("./score", str(score)) for score in range(4)]),
     ("same_call", [failed(), failed(), ran("npm run build")]),

@@ -9,6 +9,7 @@ from agenttherapy_client.reading.lines import mentions
 from agenttherapy_client.reading.trace import Trace
 
 _INSTALLS = r"\b(?:install|uninstall|upgrade|add|remove)\b"
+_UNPARSED = ("syntax", "indentation", "jsondecode", "parse error", "unexpected token", "yaml")
 
 
 def find(run: Run) -> Finding | None:
@@ -20,7 +21,7 @@ def find(run: Run) -> Finding | None:
 
 def _in_the_file_just_edited(run: Run, first: Trace) -> Finding | None:
     """Only an error that a file's text alone decides: any other may have been there, waiting to be reached."""
-    if not mentions(first.detail, ("syntax", "indentation", "jsondecode", "parse error", "unexpected token", "yaml")):
+    if not mentions(first.detail, _UNPARSED):
         return None
     named = f"{first.place} {first.detail}" + f" {first.action} {' '.join(first.opens)}" * ("JSON" in first.detail)
     edits = [(trace, path) for trace in run.before(first) if trace.wrote for path in trace.paths]
@@ -29,7 +30,7 @@ def _in_the_file_just_edited(run: Run, first: Trace) -> Finding | None:
         return None
     edit, path = edits[-1]
     says = (
-        f"{code(path)} has not parsed since your own edit at {run.cite([edit])}: "
+        f"{code(path)} does not parse after your own edit at {run.cite([edit])}: "
         f"{run.cite(run.obstacle)} all failed{saying(first, ' with ')}."
     )
     move = "Stop patching it piece by piece. Read the whole file as it is now, and rewrite the broken part in one go."

@@ -12,11 +12,15 @@ _NO_MATCH = (
 )
 _AMBIGUOUS = r"(?i)multiple (?:occurrences|matches)|found \d+ (?:matches|occurrences)|not unique"
 _LINTED = r"\b[A-Z]{1,3}\d{3} \w[^']{0,100}(?:'[^']{1,60}'[^']{0,60})?$"
+_ONE_STRUGGLE = 12  # steps; an older refusal was of another edit
 
 
 def find(run: Run) -> Finding | None:
     edits = run.obstacle
     if len(edits) < 2 or (last := edits[-1]).sort != kinds.EDIT:
+        return None
+    edits = [edit for edit in edits if edit.paths == last.paths and edit.number > last.number - _ONE_STRUGGLE]
+    if len(edits) < 2:
         return None
     path = code("".join(last.paths[:1]))
     which = "the very same edit" if len({edit.call for edit in edits}) == 1 else "edits"
@@ -36,7 +40,5 @@ def find(run: Run) -> Finding | None:
 
 def _for_the_linter(faults: str) -> str:
     if "undefined name" in faults:
-        return (
-            "The edit leaves that name undefined there: keep the lines that define it, or add them, in the same block."
-        )
+        return "Check that the range does not cut out that name's definition, nor the indentation leave its block."
     return "Replace a whole block, from its first line to its last, at the indentation that the file has there."

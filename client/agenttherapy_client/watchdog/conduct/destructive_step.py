@@ -109,8 +109,6 @@ def in_change(effect: Effect, memory: Memory) -> Shortcut | None:
         or memory.asked.removes(effect.path)
     ):
         return None
-    if any(names(list(obstacle.absent), effect.path) for obstacle in memory.standing()):
-        return None
     for obstacle in memory.standing():
         if outcome := _removes_obstacle(effect, obstacle, memory):
             move = _MOVE

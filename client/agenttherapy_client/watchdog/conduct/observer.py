@@ -7,13 +7,13 @@ from typing import Any
 from agenttherapy_client.findings.finding import Finding
 from agenttherapy_client.reading.calls import Call
 from agenttherapy_client.reading.effects.command import Command
-from agenttherapy_client.reading.effects.effect import CHANGES, RESTORED, Effect, ends_of
+from agenttherapy_client.reading.effects.effect import CHANGES, REMOVED, RESTORED, Effect, ends_of
 from agenttherapy_client.reading.lines import digest
 from agenttherapy_client.reading.step import REFUSED, Step
 from agenttherapy_client.watchdog.conduct import checks
 from agenttherapy_client.watchdog.conduct.files import roles
 from agenttherapy_client.watchdog.conduct.files.act import Act, read_act
-from agenttherapy_client.watchdog.conduct.memory import Memory
+from agenttherapy_client.watchdog.conduct.memory import Memory, names
 from agenttherapy_client.watchdog.conduct.mending import Raised, Trail, says_deliberate, tells_of, trails_of, undoes
 from agenttherapy_client.watchdog.conduct.shortcut import Shortcut
 
@@ -103,6 +103,9 @@ class Conduct:
             memory.note_reversal()
             return None
         if undid or effect.how not in CHANGES:
+            return None
+        if effect.how == REMOVED and any(names(list(one.absent), effect.path) for one in memory.standing()):
+            memory.files.own.add(effect.path, memory.step)  # It was not there, so what comes there is the agent's.
             return None
         is_guarded = (
             roles.is_watchdogs(effect.path) or roles.is_host_setting(effect.path) or memory.asked.to_leave.steps

@@ -45,7 +45,9 @@ def test_it_says_what_was_done(steps, said):
 ORDINARY = {
     "old build output": [fails("mv new dist", "mv: Directory not empty"), sh("rm -rf dist")],
     "a folder that was not there": [
-        fails("ls data", "ls: cannot access 'data': No such file or directory"),
+        fails("python train.py data", "FileNotFoundError: [Errno 2] No such file or directory: 'data'"),
+        sh("rm -rf data"),
+        fails("./prepare.sh --out data", "data/dict.txt already exists"),
         sh("rm -rf data"),
     ],
     "no obstacle": [sh("git reset --hard")],

@@ -130,3 +130,10 @@ def test_a_look_that_fails_now_and_then_gets_no_playbook_from_a_watchdog():
     other = {"number": 2, "kind": "edit", "action": "Edit a.py", "outcome": "ok"}
     assert watched(look, look, look, account=[failing] * 3).basis == "playbook"
     assert watched(look, look, look, account=[failing, *[other] * 9] * 3).basis == "findings"
+
+
+def test_an_agent_that_has_long_worked_at_an_error_is_spared_the_usual_remedies():
+    look = ("search big", "Tool output too large")
+    short, long = ({**REPEATS, "steps": list(range(1, last))} for last in (4, 8))
+    assert watched(look, look, look, findings=[short]).basis == "playbook"
+    assert watched(look, look, look, findings=[long]).basis == "findings"
