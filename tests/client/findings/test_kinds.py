@@ -136,6 +136,10 @@ QUIET = [
     ("missing_argument", [failed("./lint.sh --bad", "Usage: ./lint.sh <file>")] * 2),
     ("missing_argument", [tool("book", {"day": 1, "seat": 2}, "Required fields: [day, seat]")] * 2),
     ("worked_before", [ran("make lint"), *[failed("make test", "Error: x")] * 2]),
+    (
+        "misplaced_name",
+        [ran("ls /data", "Q3 sales.csv"), failed("wc 'Q4 sales.csv'", "wc: 'Q4 sales.csv': No such file")],
+    ),
     ("misplaced_name", [ran("ls /data", "test.csv"), failed("python fit.py", NO_TRAIN)]),
     ("misplaced_name", [ran("cd /srv/sets && ls"), failed("wc sets/train.csv", NO_TRAIN)]),
     ("refused_edit", [refused_edit("EACCES: permission denied")] * 2),
@@ -167,6 +171,11 @@ def test_the_best_finding(kind, steps, words):
 @pytest.mark.parametrize(("kind", "steps"), QUIET)
 def test_a_look_alike(kind, steps):
     assert kind not in [finding.kind for finding in findings(steps)]
+
+
+def test_an_error_whose_own_line_is_reworded_has_not_moved():
+    reworded = [(edited(x, x + x), failed("tsc", f"src/app.js:4: error: no such type\n  let {x} = 1")) for x in "abcd"]
+    assert "still ends in" in findings([step for pair in reworded for step in pair])[0].says
 
 
 def test_a_script_in_between_may_have_changed_something():

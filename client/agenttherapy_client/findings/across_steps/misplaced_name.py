@@ -14,6 +14,7 @@ _ABOUT_TEXT = (
     r"(?i)(?:not found|cannot find .{0,80}) in |\b(?:string|text|pattern|lines?|symbol|method) .{0,30}not found"
 )
 _PATH = r"(?<![\w:/.-])(?:[~.]{0,2}/)?(?:[\w@.+-]{1,80}/){0,14}[\w@+-][\w@.+-]{0,80}\w"
+_WITH_SPACES = r"""(?:/|(?<!\S)['"])[^'":,]{1,200} """
 _PLACEHOLDER = r"(?i)(?:^|/)path[/_]to[/_]|(?:^|/)your[_-]"
 
 
@@ -35,7 +36,8 @@ def _missing_path(failure: Trace) -> str:
     message = re.sub(r"^\S+: (?:line )?\d+: ", "", failure.detail)
     named = [name for name in re.findall(_PATH, message) if "/" in name or re.search(r"\w\.[a-z]\w{0,6}$", name)]
     path = "".join(named[-1:] or (failure.paths[:1] if failure.sort != kinds.SHELL else ()))
-    return path if code(path) else ""
+    is_the_end_of_a_name = path[:1] != "/" and re.search(_WITH_SPACES + re.escape(path), message)
+    return path if code(path) and not is_the_end_of_a_name else ""
 
 
 def _after_a_move(run: Run, path: str, opening: str) -> Finding | None:

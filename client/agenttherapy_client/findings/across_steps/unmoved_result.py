@@ -19,13 +19,15 @@ def find(run: Run) -> Finding | None:
     others = [trace for trace in run.between(checks[0], last) if trace.goal == last.goal and trace not in checks]
     if len(edits) < 2:
         return None
-    if len(checks) > 3 and all(check.kind == kinds.MOVED for check in checks[1:]):
+    files = list(dict.fromkeys(path for edit in edits for path in edit.paths))
+    # Edits at the place of the error change its echoed source, which is no sign that it has moved.
+    edits_its_place = any(path.rpartition("/")[2] in last.place for path in files)
+    if len(checks) > 3 and not edits_its_place and all(check.kind == kinds.MOVED for check in checks[1:]):
         says = (
             f"{call_of(last)} ended in the same error, each time amid other output ({run.cite(checks)}){saying(last)}."
         )
         move = "If each edit mends one of many places, search for all that remain and change them at once."
         return found("unmoved_result", says, move, [*edits, *checks])
-    files = list(dict.fromkeys(path for edit in edits for path in edit.paths))
     are_known = 0 < len(files) <= MOST_FILES and all(edit.paths for edit in edits) and all(map(code, files))
     named = f" of {listed(map(code, files))}" if are_known else ""
     effect = "has come back to" if others else "still ends in"
