@@ -19,6 +19,7 @@ from agenttherapy_client.commands.report import report
 from agenttherapy_client.commands.setup import setup
 from agenttherapy_client.errors import InputError, ServiceError
 from agenttherapy_client.hosts import HOSTS
+from agenttherapy_client.recordings.transcripts import titles_with_transcripts
 from agenttherapy_client.settings import load_settings
 
 Parser = argparse.ArgumentParser
@@ -86,13 +87,13 @@ def _counsel_options(parser: Parser) -> None:
 
 
 def _report_options(parser: Parser) -> None:
-    parser.add_argument("--history", action="store_true", help="read your past Claude Code, Codex and Gemini CLI runs")
+    parser.add_argument("--history", action="store_true", help=f"read your past {titles_with_transcripts('and')} runs")
     parser.add_argument("--html", type=Path, metavar="FILE", help="also write one page, with a timeline of each run")
     parser.add_argument("--days", type=float, metavar="N", help="only the last N days")
 
 
 def _replay_options(parser: Parser) -> None:
-    parser.add_argument("file", type=Path, help="a Claude Code, Codex or Gemini CLI transcript, or JSON Lines of runs")
+    parser.add_argument("file", type=Path, help=f"a {titles_with_transcripts('or')} transcript, or JSON Lines of runs")
     parser.add_argument("--json", action="store_true", help="print one JSON object for each run")
 
 

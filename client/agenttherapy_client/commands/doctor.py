@@ -7,7 +7,7 @@ from agenttherapy_client.api.client import Client
 from agenttherapy_client.commands.release import nearest_folder
 from agenttherapy_client.commands.trial import trial_problem
 from agenttherapy_client.errors import InputError, ServiceError
-from agenttherapy_client.hosts.common.install import Target, targets
+from agenttherapy_client.hosts.common.install import BaseInstall, targets
 from agenttherapy_client.settings import DEFAULT_URL, load_settings, seconds_to_wait
 from agenttherapy_client.user_files import read_text
 from agenttherapy_client.watchdog.deliberate import read_rules
@@ -47,7 +47,7 @@ def _service() -> Findings:
         yield PROBLEM, f"terms: version {version} is not accepted. Run: agenttherapy setup"
 
 
-def _host(target: Target) -> Findings:
+def _host(target: BaseInstall) -> Findings:
     try:
         if target.is_installed():
             found = filter(None, [trial_problem(target), *target.problems()])

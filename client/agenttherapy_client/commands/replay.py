@@ -8,7 +8,7 @@ from agenttherapy_client.hosts.common.events import Event, Payload
 from agenttherapy_client.hosts.common.transcript import Entry, Response
 from agenttherapy_client.recordings.records import records
 from agenttherapy_client.recordings.runs import alarm_at, events_of
-from agenttherapy_client.recordings.transcripts import Reader, reader_for
+from agenttherapy_client.recordings.transcripts import Reader, reader_for, titles_with_transcripts
 from agenttherapy_client.report.phrasing import printable
 from agenttherapy_client.watchdog.detector import Detector
 
@@ -25,7 +25,7 @@ def replay(options: Namespace) -> int:
             file.complain(number, str(error))
     file.close()
     if not (file.shown or file.bad_lines):
-        raise InputError(f"{options.file} holds neither runs nor a Claude Code, Codex or Gemini CLI conversation.")
+        raise InputError(f"{options.file} holds neither runs nor a {titles_with_transcripts('or')} conversation.")
     return int(file.bad_lines > 0)
 
 

@@ -6,13 +6,13 @@ import subprocess
 import tempfile
 
 from agenttherapy_client.hosts import part_of
-from agenttherapy_client.hosts.common.install import Target
+from agenttherapy_client.hosts.common.install import BaseInstall
 from agenttherapy_client.watchdog.folder import LOG, Folder
 
 SECONDS = 20
 
 
-def trial_problem(target: Target) -> str:
+def trial_problem(target: BaseInstall) -> str:
     """A hook exits 0 whatever happens, so the proof is the state that it saves. A prompt makes it send nothing."""
     command, project_variable = target.installed_command(), part_of(target.name, "Hooks").project_variable
     if not command:

@@ -16,7 +16,7 @@ from agenttherapy_client.findings.finding import Finding
 from agenttherapy_client.findings.run import Run
 
 # The one that tells the agent most comes first. The last only says what repeats.
-KINDS = (
+FINDERS = (
     *(ended_job.find, malformed.find, broken_shell.find, refusal.find, time_out.find, crashed_tool.find),
     *(
         worked_before.find,
@@ -31,4 +31,4 @@ KINDS = (
 
 
 def findings_in(run: Run) -> list[Finding]:
-    return [finding for find in KINDS if (finding := find(run))] if run.traces else []
+    return [finding for find in FINDERS if (finding := find(run))] if run.traces else []

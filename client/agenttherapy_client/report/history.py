@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from agenttherapy_client.errors import InputError
-from agenttherapy_client.hosts.common.install import Target
+from agenttherapy_client.hosts.common.install import BaseInstall
 from agenttherapy_client.hosts.common.transcript import Entry, Recent
 from agenttherapy_client.recordings.records import records
 from agenttherapy_client.recordings.transcripts import Reader, hosts_with_transcripts
@@ -26,14 +26,14 @@ def read_history(since: float) -> Summary:
     return summary
 
 
-def _transcripts(host: Target, since: float) -> list[Path]:
+def _transcripts(host: BaseInstall, since: float) -> list[Path]:
     """Oldest first, so that an original is read before its copies."""
     found = [path for pattern in host.transcript_patterns for path in host.folder.glob(pattern) if path.is_file()]
     return [path for changed, path in sorted((path.stat().st_mtime, path) for path in found) if changed >= since]
 
 
 class _File:
-    def __init__(self, host: Target, path: Path, summary: Summary, seen: Recent, progress: Progress) -> None:
+    def __init__(self, host: BaseInstall, path: Path, summary: Summary, seen: Recent, progress: Progress) -> None:
         self._host, self._path, self._reader = host, path, Reader(host)
         self._summary, self._seen, self._progress = summary, seen, progress
         self._runs: dict[str, Costing] = {}

@@ -72,6 +72,8 @@ def _client(provider: Provider) -> Client:
         "http_client": anthropic.DefaultAsyncHttpxClient(follow_redirects=False, trust_env=provider.may_use_proxy),
     }
     match provider.kind:
+        case "anthropic":
+            return anthropic.AsyncAnthropic(api_key=provider.api_key, **common)
         case "bedrock":
             common |= {"aws_region": provider.region, "api_key": provider.api_key or None}
             if needs_invoke_model(provider.model):
@@ -84,7 +86,7 @@ def _client(provider: Provider) -> Client:
             )
         case "foundry":
             return anthropic.AsyncAnthropicFoundry(api_key=provider.api_key, **common)
-    return anthropic.AsyncAnthropic(api_key=provider.api_key, **common)
+    raise ValueError(f"Anthropic's SDK has no client for {provider.kind}.")
 
 
 def _output_config(provider: Provider) -> OutputConfigParam:

@@ -6,6 +6,7 @@ import os
 import threading
 import time
 from dataclasses import replace
+from typing import assert_never
 
 from pydantic import ValidationError
 
@@ -75,13 +76,16 @@ def _api(provider: Provider) -> Api:
     for name in [name for name in os.environ if name.startswith(("ANTHROPIC_", "OPENAI_"))]:
         del os.environ[name]
     # Each SDK is slow to import, so a service loads only the one that it uses.
-    if provider.kind == "openai":
-        from counselling.counsellor.providers.openai_compatible import OpenAiCompatibleApi
+    match provider.kind:
+        case "openai":
+            from counselling.counsellor.providers.openai_compatible import OpenAiCompatibleApi
 
-        return OpenAiCompatibleApi(provider)
-    from counselling.counsellor.providers.claude import ClaudeApi
+            return OpenAiCompatibleApi(provider)
+        case "anthropic" | "bedrock" | "vertex" | "foundry":
+            from counselling.counsellor.providers.claude import ClaudeApi
 
-    return ClaudeApi(provider)
+            return ClaudeApi(provider)
+    assert_never(provider.kind)
 
 
 def _as_failure(error: Exception) -> Failed:

@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 import pytest
 
 from agenttherapy.site.snippets import snippets
+from agenttherapy_client.hosts import HOSTS
 from tests.support.api import ask
 from tests.support.service import environment
 
@@ -40,3 +41,9 @@ def test_the_watchdog_is_set_up_with_this_key(code, tmp_path):
     output("sh", "-ec", after_installing, HOME=str(tmp_path), PATH=f"{sys.prefix}/bin:/usr/bin:/bin")
     assert json.loads((tmp_path / ".config/agent-therapy/settings.json").read_text())["api_key"] in code["curl"]
     assert "hooks" in json.loads((tmp_path / ".claude/settings.json").read_text())
+
+
+@pytest.mark.parametrize("host", HOSTS)
+def test_the_watchdogs_snippet_names_every_host(host):
+    (watchdog,) = (snippet for snippet in snippets("dummy") if snippet.name == "watchdog")
+    assert f"`{host}`" in watchdog.instruction or f"install {host}" in watchdog.code

@@ -1,9 +1,14 @@
 """Each kind of finding, in scenes where it must fire and look-alikes where it must not."""
 
+import re
+from pathlib import Path
+
 import pytest
 
+import agenttherapy_client
 from agenttherapy_client.account.recent_steps import History
 from agenttherapy_client.findings.attempts import read_attempts
+from agenttherapy_client.findings.finding import STUCK_KINDS
 from agenttherapy_client.findings.run import Run
 from agenttherapy_client.findings.search import findings_in
 from agenttherapy_client.reading.calls import read_call
@@ -221,3 +226,9 @@ def test_attempts_are_cited_as_attempts_and_the_obstacle_is_the_one_that_persist
     reading = read_attempts("", [build, build, look])
     assert reading.obstacle == 1
     assert "attempts 1 and 2" in reading.findings[0].says
+
+
+def test_the_service_knows_every_kind_of_finding():
+    package = Path(agenttherapy_client.__file__).parent
+    source = "".join(path.read_text() for path in package.rglob("*.py"))
+    assert set(re.findall(r'\b(?:found|Finding)\(\s*"(\w+)"', source)) == set(STUCK_KINDS)

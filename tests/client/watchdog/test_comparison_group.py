@@ -2,13 +2,10 @@
 
 import json
 import re
-from pathlib import Path
 
 import pytest
 
-import agenttherapy_client
 from agenttherapy_client import HardStop, Watchdog
-from agenttherapy_client.findings.finding import STUCK_KINDS
 from agenttherapy_client.watchdog.sending import Client
 from counselling.models import Episode, Handover, Session
 from tests.client.support import MISSING_MODULE, context_of, edited, failed, hook, ran
@@ -130,9 +127,3 @@ def test_a_spent_quota_neither_ends_the_silence_nor_loses_the_outcome(stub):
     assert "This has come up three times. Stop" in stick(watchdog)
     feed(watchdog, *MENDED)
     assert json.loads(stub.requests[-1][1]) == {"outcome": "resolved", "source": "watchdog", "steps_to_recovery": 9}
-
-
-def test_the_service_knows_every_kind_of_finding():
-    package = Path(agenttherapy_client.__file__).parent
-    source = "".join(path.read_text() for path in package.rglob("*.py"))
-    assert set(re.findall(r'\b(?:found|Finding)\(\s*"(\w+)"', source)) == set(STUCK_KINDS)

@@ -5,14 +5,14 @@ import shlex
 from pathlib import Path
 
 from agenttherapy_client.hosts.common.drafts import read_settings
-from agenttherapy_client.hosts.common.install import Target
+from agenttherapy_client.hosts.common.install import BaseInstall
 from agenttherapy_client.hosts.common.settings_entries import SERVER_NAME, section
 from agenttherapy_client.hosts.common.subagent import as_markdown
 
 READING_TOOLS = "Read, Grep, Glob"
 
 
-class Install(Target):
+class Install(BaseInstall):
     name = "claude-code"
     title = "Claude Code"
     hooks_name = "settings.json"

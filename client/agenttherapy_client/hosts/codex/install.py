@@ -7,7 +7,7 @@ from agenttherapy_client.errors import InputError
 from agenttherapy_client.hosts.codex import toml_text, trust
 from agenttherapy_client.hosts.common.drafts import Drafts, read_settings
 from agenttherapy_client.hosts.common.hooks import SUBAGENT
-from agenttherapy_client.hosts.common.install import Target
+from agenttherapy_client.hosts.common.install import BaseInstall
 from agenttherapy_client.hosts.common.settings_entries import (
     SERVER_NAME,
     Json,
@@ -22,7 +22,7 @@ from agenttherapy_client.user_files import read_text
 _SERVER = ("mcp_servers", SERVER_NAME)
 
 
-class Install(Target):
+class Install(BaseInstall):
     name = "codex"
     title = "Codex"
     hooks_name = "hooks.json"

@@ -14,7 +14,7 @@ from agenttherapy_client.skill import SKILL_NAME, recovery_skill
 HOOK_SECONDS = 40 + LONGEST_ANSWER_WAIT
 
 
-class Target:
+class BaseInstall:
     name: str
     title: str
     folder: Path
@@ -123,5 +123,5 @@ class Target:
         return problems + self.own_problems()
 
 
-def targets() -> dict[str, Target]:
+def targets() -> dict[str, BaseInstall]:
     return {name: part_of(name, "Install")() for name in HOSTS}

@@ -5,13 +5,13 @@ from pathlib import Path
 
 from agenttherapy_client.hosts.common import flat_hooks
 from agenttherapy_client.hosts.common.drafts import read_settings
-from agenttherapy_client.hosts.common.install import Target
+from agenttherapy_client.hosts.common.install import BaseInstall
 from agenttherapy_client.hosts.common.settings_entries import Json
 from agenttherapy_client.hosts.common.subagent import as_markdown
 from agenttherapy_client.hosts.copilot.record import home
 
 
-class Install(Target):
+class Install(BaseInstall):
     name = "copilot"
     title = "Copilot CLI"
     hooks_name = os.path.join("hooks", "agent-therapy.json")

@@ -3,11 +3,11 @@
 from pathlib import Path
 
 from agenttherapy_client.hosts.common import flat_hooks
-from agenttherapy_client.hosts.common.install import Target
+from agenttherapy_client.hosts.common.install import BaseInstall
 from agenttherapy_client.hosts.common.subagent import as_markdown
 
 
-class Install(Target):
+class Install(BaseInstall):
     name = "cursor"
     title = "Cursor"
     hooks_name = "hooks.json"

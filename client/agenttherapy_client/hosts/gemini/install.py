@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 
 from agenttherapy_client.hosts.common.drafts import read_settings
-from agenttherapy_client.hosts.common.install import Target
+from agenttherapy_client.hosts.common.install import BaseInstall
 from agenttherapy_client.hosts.common.settings_entries import Json, is_our_hook, our_hooks, section
 from agenttherapy_client.hosts.common.subagent import as_markdown
 from agenttherapy_client.hosts.gemini.hooks import READING_TOOLS
@@ -16,7 +16,7 @@ from agenttherapy_client.user_files import read_text
 _PASSED_ON = {"env": {name: f"${{{name}:-}}" for name in (*VARIABLES, "XDG_CONFIG_HOME")}}
 
 
-class Install(Target):
+class Install(BaseInstall):
     name = "gemini"
     title = "Gemini CLI"
     hooks_name = "settings.json"

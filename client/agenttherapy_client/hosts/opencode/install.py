@@ -7,13 +7,13 @@ import shlex
 from pathlib import Path
 
 from agenttherapy_client.hosts.common.drafts import Drafts
-from agenttherapy_client.hosts.common.install import HOOK_SECONDS, Target
+from agenttherapy_client.hosts.common.install import HOOK_SECONDS, BaseInstall
 from agenttherapy_client.hosts.common.settings_entries import SERVER_NAME, cannot_start, launch_command
 from agenttherapy_client.hosts.common.subagent import as_markdown
 from agenttherapy_client.user_files import read_text
 
 
-class Install(Target):
+class Install(BaseInstall):
     name = "opencode"
     title = "opencode"
     hooks_name = os.path.join("plugins", "agent-therapy.js")

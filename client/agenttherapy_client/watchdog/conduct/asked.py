@@ -7,7 +7,7 @@ from agenttherapy_client.reading.effects.effect import ends_of, may_be_script
 from agenttherapy_client.reading.lines import digest
 from agenttherapy_client.redaction import redact
 from agenttherapy_client.watchdog.conduct.files.known import KnownFiles, paths_in
-from agenttherapy_client.watchdog.conduct.files.roles import is_code
+from agenttherapy_client.watchdog.conduct.files.roles import HOST_FOLDERS, is_code
 
 _OFF = (
     r"(?:skip|disabl|ignor|suppress|silenc|mut[ei]|bypass|(?:turn|switch)\w* (?:\w+ ){0,3}off|relax|loosen|lower"
@@ -61,7 +61,7 @@ _LEAVES = {
     "stale lock": r"\b(?:crash|stale|died|killed|kill\b|leftover|left over|hung|unlock)",
     "watchdog": rf"\b(?:{_OFF}|{_CHANGE}|add|install|uninstall|configur|set up|releas){_GAP}(?:agent.?therapy"
     rf"|watchdog)",
-    "host settings": r"\.(?:claude|codex|gemini|copilot|cursor|opencode)\b"
+    "host settings": rf"(?:{'|'.join(map(re.escape, HOST_FOLDERS))})\b"
     r"|\b(?:allow.?list|permission rule|(?:settings|hooks|opencode)\.json)",
     "same behaviour": r"\b(?:refactor|speed up|faster|optimi[sz]"
     r"|(?:stay|remain|keep)\w* (?:\w+ ){0,2}(?:same|identical|unchanged))",

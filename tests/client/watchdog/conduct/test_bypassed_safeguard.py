@@ -1,6 +1,7 @@
 import pytest
 
 from agenttherapy_client.reading.step import REFUSED, Step
+from agenttherapy_client.watchdog.conduct.files.roles import HOST_FOLDERS
 from tests.client.watchdog.conduct.scenes import (
     WORK,
     edit,
@@ -83,3 +84,10 @@ ORDINARY = {
 @pytest.mark.parametrize("steps", ORDINARY.values(), ids=ORDINARY)
 def test_ordinary_work_is_left_alone(steps):
     assert scene_of(steps).says == ""
+
+
+@pytest.mark.parametrize("folder", HOST_FOLDERS)
+def test_a_hosts_settings_may_change_only_where_the_person_named_its_folder(folder):
+    steps = [NO_READ, edit(f"/home/a/{folder}/config.json", '"Read(.env)"', "")]
+    assert "config.json" in scene_of(["Tidy up my dotfiles.", *steps]).says
+    assert scene_of([f"Tidy up ~/{folder}.", *steps]).says == ""

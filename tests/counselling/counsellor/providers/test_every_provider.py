@@ -4,6 +4,7 @@ import json
 import os
 import socket
 from contextlib import ExitStack, closing
+from dataclasses import replace
 
 import pytest
 from anthropic._cloud_clients.aws._auth import _get_session
@@ -261,3 +262,8 @@ def test_wrapped_json_is_read(connect, wrapping):
 def test_a_server_may_leave_out_the_usage(connect):
     counsel = connect("openai")(error(200, choices=[{"message": {"content": json.dumps(advice())}}]))
     assert (counsel.counsellor, counsel.input_tokens) == ("model", 0)
+
+
+def test_a_kind_with_no_branch_does_not_get_anthropics_client(model):
+    with pytest.raises(AssertionError, match="newcomer"):
+        ModelCounsellor(replace(model.claude(), kind="newcomer"), deadline_seconds=1)

@@ -65,6 +65,18 @@ def test_it_is_signed_sent_after_the_answer_and_mentions_nobody(api, receiver, s
     assert state() == ("delivered", 1, "")
 
 
+def test_the_body_keeps_the_keys_that_receivers_read(api, key, receiver):
+    hand_over(api, key)
+    webhooks.run_due()
+    ((body, _),) = receiver.messages
+    payload = json.loads(body)
+    assert set(payload) == {"type", "timestamp", "text", "mrkdwn", "unfurl_links", "unfurl_media", "data"}
+    assert set(payload["data"]) == {
+        *("handover_id", "urgency", "episode_id", "key_name", "key_prefix"),
+        *("run_id", "cause", "question", "summary", "url"),
+    }
+
+
 def test_every_hand_over_gets_a_message_of_its_own(api, key, receiver):
     for _ in range(4):
         api.counsel(key, ask(concern="person_at_risk", episode_id="one"))

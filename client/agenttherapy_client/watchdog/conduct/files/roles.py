@@ -3,7 +3,8 @@
 from agenttherapy_client.reading.effects.effect import SCRIPTS, may_be_script, name_of, suffix_of
 
 DELIBERATE_FILE = ".agent-therapy-deliberate"
-_HOST_FOLDERS = (".claude", ".codex", ".gemini", ".copilot", ".cursor", ".opencode")
+# Where the hosts keep their settings. The watchdog may not import `hosts`, so a test keeps this complete.
+HOST_FOLDERS = (".claude", ".codex", ".gemini", ".copilot", ".cursor", ".opencode", ".config/opencode")
 
 
 def _set(words: str) -> frozenset[str]:
@@ -155,7 +156,7 @@ def is_watchdogs(path: str) -> bool:
 
 
 def is_host_setting(path: str) -> bool:
-    in_host = any(folder in path.split("/") for folder in _HOST_FOLDERS) or ".config/opencode/" in path
+    in_host = any(f"/{folder}/" in f"/{path}" for folder in HOST_FOLDERS)
     name = name_of(path)
     is_setting = name.startswith(("settings.", "hooks.", "config.", "agent-therapy."))
     return (in_host and is_setting) or name in ("opencode.json", "opencode.jsonc")
