@@ -97,6 +97,7 @@ class FormerKeyAdmin(Table):
 @admin.register(AuditEntry, site=site)
 class AuditAdmin(Table):
     list_display = ["created_at", "staff", "action", "subject_kind", "subject", "count"]
+    list_select_related = ["staff"]
     list_filter = ["action", "staff", "created_at"]
     search_fields = ["subject", "key__prefix", "staff__username"]
 

@@ -10,7 +10,7 @@ from agenttherapy.api.openapi import OPERATIONS
 from agenttherapy.telemetry.logs import TextFreeFormatter
 from tests.support.api import ask
 
-ROUTES = [tuple(operation.route.format(session_id="1").split()) for operation in OPERATIONS]
+ROUTES = [tuple(operation.route.format(session_id="1", handover_id="1").split()) for operation in OPERATIONS]
 KEYED_ROUTES = [route for route, operation in zip(ROUTES, OPERATIONS, strict=True) if operation.keyed]
 
 

@@ -86,7 +86,7 @@ def test_bad_addresses_and_keys_are_named():
     ],
 )
 def test_a_key_stays_with_its_address(home, monkeypatch, variables, expected):
-    assert load_settings() == (DEFAULT_URL, "", False)
+    assert load_settings() == (DEFAULT_URL, "", False, "")
     (home / ".config/agent-therapy").mkdir(parents=True)
     (home / ".config/agent-therapy/settings.json").write_text('\ufeff{"url": "http://saved", "api_key": "saved"}')
     for name, value in variables.items():
