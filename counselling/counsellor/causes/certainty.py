@@ -54,7 +54,7 @@ def _too_little(obstacle: Obstacle, request: CounselRequest, evidence: Evidence,
         return ""
     if len(evidence.same_failure) < _TIMES_STUCK or _is_scattered(request, evidence):
         return "this error has not come often enough to be what the agent is stuck on"
-    if findings and len(findings[0].steps) >= _LONG_STRUGGLE:
+    if findings and findings[0].kind != "same_call" and len(findings[0].steps) >= _LONG_STRUGGLE:
         return "the agent has worked at this for so long that it has tried the usual remedies"
     if playbook.cause in _IN_UNSEEN_CODE:
         return "the fault lies in code that the run does not show"

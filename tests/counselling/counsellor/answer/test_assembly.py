@@ -134,6 +134,7 @@ def test_a_look_that_fails_now_and_then_gets_no_playbook_from_a_watchdog():
 
 def test_an_agent_that_has_long_worked_at_an_error_is_spared_the_usual_remedies():
     look = ("search big", "Tool output too large")
-    short, long = ({**REPEATS, "steps": list(range(1, last))} for last in (4, 8))
+    short, long = ({"kind": "same_obstacle", "says": "It fails.", "steps": list(range(1, last))} for last in (4, 8))
     assert watched(look, look, look, findings=[short]).basis == "playbook"
     assert watched(look, look, look, findings=[long]).basis == "findings"
+    assert watched(look, look, look, findings=[long | REPEATS]).basis == "playbook"
