@@ -2,11 +2,15 @@
 
 import re
 
+import pytest
+
 from accounts.seals import digest
 from counselling.services.sessions import hashing
 from tests.support.service import prepared
 from tests.upgrade import stored
 from tests.upgrade.write import KEY_START
+
+pytestmark = pytest.mark.slow
 
 SEARCH = """
 from counselling.services.privacy import deletion_matches

@@ -16,6 +16,8 @@ from tests.support.service import prepared
 from tests.upgrade import stored
 from tests.upgrade.write import KEY_START, PASSWORD
 
+pytestmark = pytest.mark.slow
+
 SETTINGS = {"requests_per_minute": 1000, "metrics_token": METRICS_TOKEN}
 READ_THE_PORTAL = """
 from django.test import Client

@@ -3,6 +3,7 @@ import sys
 from pathlib import Path
 
 import jsonschema
+import pytest
 
 from agenttherapy.api import urls
 from tests.support.service import running
@@ -39,6 +40,7 @@ def fuzz(service, folder, *selection, token=""):
     assert result.returncode == 0, result.stdout
 
 
+@pytest.mark.slow
 def test_schemathesis_finds_no_reply_outside_the_document(service, tmp_path):
     # These two end the key, so each gets its own run.
     last = ["rotate_key", "revoke_key"]
@@ -47,6 +49,7 @@ def test_schemathesis_finds_no_reply_outside_the_document(service, tmp_path):
         fuzz(service, tmp_path, f"--include-operation-id={name}")
 
 
+@pytest.mark.slow
 def test_nor_any_in_the_operators_routes(tmp_path):
     with running() as own:  # it revokes keys
         fuzz(own, tmp_path, "--include-path-regex=/operator/", token=own.manage("operator_token", "operator").strip())

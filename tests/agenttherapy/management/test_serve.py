@@ -10,6 +10,8 @@ from tests.support.api import ask
 from tests.support.servers import free_port
 from tests.support.service import CHECKOUT, environment, prepared
 
+pytestmark = pytest.mark.slow
+
 
 def serve_fails(folder, *arguments, **settings):
     command = [sys.executable, CHECKOUT / "manage.py", "serve", *arguments]

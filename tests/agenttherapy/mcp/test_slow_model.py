@@ -2,11 +2,14 @@ import asyncio
 import time
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
 from mcp import Client
 
 from tests.support.api import ask
 from tests.support.mock_model import MockModel, Reply
 from tests.support.service import running
+
+pytestmark = pytest.mark.slow
 
 CALLS = 200
 

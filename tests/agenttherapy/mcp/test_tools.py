@@ -162,6 +162,7 @@ def test_foreign_hosts_and_origins(service):
     assert rpc(service, {}, origin=f"http://localhost:{service.port}").code == 200
 
 
+@pytest.mark.slow
 def test_behind_a_tls_proxy():
     with running(public_url="https://therapy.example.com", trusted_proxies="127.0.0.1") as service:
         proxied = {"host": "therapy.example.com", "x_forwarded_proto": "https"}

@@ -63,6 +63,7 @@ def test_a_reviewers_note_confirms_no_guess(session, reviewer):
 
 
 @pytest.mark.parametrize("hidden", ["Wombat of Oz", "dingo-20481", "203.0.113.9", "2001:db8::7", "quokkas"])
+@pytest.mark.slow
 def test_a_quotation_that_is_cut_short_leaves_no_half_of_what_is_hidden(api, reviewer, settings, hidden):
     settings.REQUESTS_PER_MINUTE = settings.SESSIONS_PER_DAY = 100
     key = api.key(agent_name="Wombat of Oz")

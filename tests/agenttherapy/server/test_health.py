@@ -14,6 +14,7 @@ def test_sqlite_syncs_each_commit_before_the_reply(db):
 
 
 @pytest.mark.skipif(not hasattr(resource, "prlimit"), reason="needs Linux")
+@pytest.mark.slow
 def test_it_is_unhealthy_while_nothing_can_be_written():
     with prepared() as service:
         service.start()

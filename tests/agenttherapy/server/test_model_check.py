@@ -67,6 +67,7 @@ def test_it_can_be_off(model, settings, setting):
     assert model_check.start(print, on_a_terminal=True) is None
 
 
+@pytest.mark.slow
 def test_serve_answers_and_stops_while_its_check_hangs():
     screen, terminal = os.openpty()
     with (

@@ -12,6 +12,8 @@ from tests.support.api import ask
 from tests.support.servers import eventually
 from tests.support.service import prepared
 
+pytestmark = pytest.mark.slow
+
 FILE_REQUEST = """
 from counselling.services.privacy import deletions
 deletions.file_request("phrase", "platypus", contact="the numbat desk", explanation="", address="test")

@@ -13,6 +13,8 @@ from tests.support.handovers import ANSWER, answer_on, close_on, filed
 from tests.support.servers import eventually
 from tests.support.service import running
 
+pytestmark = pytest.mark.slow
+
 
 class Waiter(HTTPConnection):
     def __init__(self, service, key, handover_id, wait=50, over="rest"):

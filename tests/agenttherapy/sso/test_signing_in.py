@@ -13,6 +13,8 @@ from tests.support.servers import free_port
 from tests.support.service import running
 from tests.support.sign_on import settings_for, signing_on, window
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def sso():

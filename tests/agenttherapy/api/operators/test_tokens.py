@@ -71,6 +71,7 @@ def test_a_token_is_redacted_like_any_secret(token):
     assert redact(f"curl failed with {token} again") == "curl failed with [REDACTED:token] again"
 
 
+@pytest.mark.slow
 def test_the_command_issues_lists_and_revokes(service):
     printed = service.manage("operator_token", "operator")
     token = printed.strip()

@@ -24,6 +24,7 @@ def reading(service):
         yield
 
 
+@pytest.mark.slow
 def test_a_deletion_past_a_long_reader_gets_a_receipt_and_is_finished_unasked_even_after_a_kill():
     with running() as service:
         key = service.key()

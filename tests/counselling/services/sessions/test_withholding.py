@@ -74,6 +74,7 @@ def test_a_models_call_for_a_person_and_its_carry_on_come_before_the_draw(api, s
     assert Episode.objects.exclude(drawn_at_percent=None).count() == 1
 
 
+@pytest.mark.slow
 def test_the_stated_share_of_runs_is_drawn_and_each_keeps_its_side_when_it_changes(api, key):
     withhold(30)
     sides = [status(api, key, run_id=f"run-{n}") for n in range(100)]
