@@ -73,7 +73,8 @@ def _time_outs(traces: list[Trace]) -> Pattern | None:
     last = traces[-1]
     late = [t for t in _setbacks(traces[-TIME_OUTS_WITHIN:]) if t.ending == TIMED_OUT]
     own = [t for t in _setbacks(traces) if t.ending == TIMED_OUT and t.goal == last.goal]
-    if last.ending != TIMED_OUT or (len(own) < SAME_TIME_OUTS and len(late) < TIME_OUTS):
+    in_a_row = [t for t in late if t.number > last.number - SAME_TIME_OUTS]
+    if last.ending != TIMED_OUT or (max(len(own), len(in_a_row)) < SAME_TIME_OUTS and len(late) < TIME_OUTS):
         return None
     evidence = max(own, late, key=len)
     return Pattern("repeated_failure", f"{len(evidence)} calls ran out of time.", evidence)

@@ -120,6 +120,11 @@ STUCK = {
         6,
         REPEATED,
     ),
+    "time-outs in a row, however the settings change": (
+        [failed(f"rm -f {x}.bin; train --out {x} --dim 9{n}", "Command timed out") for n, x in enumerate("abc")],
+        3,
+        REPEATED,
+    ),
     "time-outs that only the status shows": (
         [failed(f"timeout {n} make", "Exit code 124") for n in (9, 8, 7)],
         3,
