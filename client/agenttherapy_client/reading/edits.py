@@ -1,24 +1,15 @@
-"""Reads the changes to files out of an edit tool's arguments, as digests."""
+"""Reads the changes to files out of an edit tool's arguments."""
 
 import re
 from collections.abc import Iterator, Mapping
 
 from agenttherapy_client.reading.lines import digest
 
-PATH_NAMES = ("file_path", "path", "filePath", "notebook_path", "filename", "file")
-_OLD_NAMES = ("old_string", "old_str", "oldString", "oldText", "old_text", "old")
-_NEW_NAMES = (
-    "new_string",
-    "new_str",
-    "newString",
-    "newText",
-    "new_text",
-    "new",
-    "content",
-    "file_text",
-    "contents",
-    "new_source",
-)
+PATH_NAMES = ("file_path", "path", "filePath", "absolute_path", "notebook_path", "target_file", "filename", "file")
+WHOLE_NAMES = ("content", "contents", "file_text", "text")
+_OLD_NAMES = ("old_string", "old_str", "oldString", "oldText", "old_text", "old", "search")
+_NEW_NAMES = ("new_string", "new_str", "newString", "newText", "new_text", "new", "replace", "new_source")
+_TEXT_NAMES = (*_NEW_NAMES, "insert_text", *WHOLE_NAMES)
 _NEW_OPENINGS = ("new_line", "modified_", "replacement")
 _PATCHED_FILE = r"(?m)^\*\*\* (?:Update|Add|Delete) File: (.+)$"
 _PRINTS = r"(?:print|console\.|log(?:ger|ging)?\.|fmt\.Print|System\.(?:out|err)|e?println!|dbg!|puts |echo |#|//)"
@@ -36,17 +27,17 @@ def first_text(arguments: Mapping[str, object], names: tuple[str, ...]) -> str |
 
 def changes_in(arguments: Mapping[str, object]) -> list[Change]:
     path = digest(first_text(arguments, PATH_NAMES) or "")
-    pairs = [(old, new) for old, new in _replacements(arguments) if not (old and _is_debugging(old, new))]
+    pairs = [(old, new) for old, new in replacements(arguments) if not (old and _is_debugging(old, new))]
     return [(path, digest(old) if old else "", digest(new)) for old, new in pairs]
 
 
 def text_in(arguments: Mapping[str, object]) -> str:
-    return "\n".join(text for pair in _replacements(arguments) for text in pair)
+    return "\n".join(text for pair in replacements(arguments) for text in pair)
 
 
 def gist_of(arguments: object) -> str:
     """Equal for edits whose new code is the same but for its comments. Empty where no new text is found."""
-    new = (text for name, text in leaves("", arguments, 5) if name in _NEW_NAMES or name.startswith(_NEW_OPENINGS))
+    new = (text for name, text in leaves("", arguments, 5) if name in _TEXT_NAMES or name.startswith(_NEW_OPENINGS))
     text = "\n".join([text[:_LONGEST_GIST] for text in new if isinstance(text, str)][:50])
     bare = re.sub(_COMMENT, "", text) if "# " in text or "// " in text else text
     code = "\n".join(filter(None, map(str.rstrip, bare.splitlines())))
@@ -90,12 +81,13 @@ def goes_back(change: Change, earlier: list[Change]) -> bool:
     return False
 
 
-def _replacements(arguments: Mapping[str, object]) -> list[tuple[str, str]]:
+def replacements(arguments: Mapping[str, object]) -> list[tuple[str, str]]:
+    """Each text that is taken out, and what is put in its place."""
     parts = arguments.get("edits")
     return [
         (first_text(part, _OLD_NAMES) or "", new)
         for part in (parts if isinstance(parts, list) else [arguments])
-        if isinstance(part, dict) and (new := first_text(part, _NEW_NAMES)) is not None
+        if isinstance(part, Mapping) and (new := first_text(part, _TEXT_NAMES)) is not None
     ]
 
 

@@ -76,6 +76,14 @@ STUCK = {
     "edits undone": ([edited("a", "b"), edited("b", "a"), edited("a", "b")], 3, FLIP_FLOP),
     "round three versions": ([edited("a", "b"), edited("b", "c"), edited("c", "a"), edited("a", "b")], 4, FLIP_FLOP),
     "whole files undone": ([wrote("a"), wrote("b"), wrote("a"), wrote("b")], 4, FLIP_FLOP),
+    "edits undone, in another tool's words": (
+        [
+            Step("edit", {"target_file": "a.py", "search": old, "replace": new}, True, "")
+            for old, new in ("ab", "ba", "ab")
+        ],
+        3,
+        FLIP_FLOP,
+    ),
     "patches undone": ([patched("a", "b"), patched("b", "a"), patched("a", "b")], 3, FLIP_FLOP),
     "two prints swapped": (
         [edited(*pair) for pair in [("print(1)", "print(2)"), ("print(2)", "print(1)")] * 2],

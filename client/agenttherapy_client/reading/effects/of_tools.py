@@ -2,37 +2,26 @@
 
 from collections.abc import Mapping
 
+from agenttherapy_client.reading.edits import PATH_NAMES, WHOLE_NAMES, first_text, replacements
 from agenttherapy_client.reading.effects.effect import APPENDED, EDITED, READ, REMOVED, WRITTEN, Effect, ends_of
 
-_PATHS = ("file_path", "path", "filePath", "absolute_path", "notebook_path", "target_file", "filename", "file")
-_OLD = ("old_string", "old_str", "oldString", "oldText", "old_text", "old", "search")
-_NEW = ("new_string", "new_str", "newString", "newText", "new_text", "new", "replace", "new_source", "insert_text")
-_WHOLE = ("content", "contents", "file_text", "text")
 _HEADINGS = {"*** Update File": EDITED, "*** Add File": WRITTEN, "*** Delete File": REMOVED}
 
 
-def text_under(arguments: Mapping[str, object], names: tuple[str, ...]) -> str | None:
-    return next((ends_of(value) for name in names if isinstance(value := arguments.get(name), str)), None)
-
-
 def effects_of_tool(tool: str, arguments: Mapping[str, object], reads: bool) -> list[Effect]:
-    path = (text_under(arguments, _PATHS) or "").replace("\\", "/")
+    path = ends_of(first_text(arguments, PATH_NAMES) or "").replace("\\", "/")
     if not path:
         words = arguments.get("command")
         last = str(words[-1]) if isinstance(words, list) and words else ""
-        return effects_of_patch(text_under(arguments, ("patch", "input", "command", "cmd", "diff")) or last)
+        return effects_of_patch(ends_of(first_text(arguments, ("patch", "input", "command", "cmd", "diff")) or last))
     if reads:
         return [Effect(READ, path)]
     if any(word in tool.lower() for word in ("delete", "remove")):
         return [Effect(REMOVED, path)]
-    if (whole := text_under(arguments, _WHOLE)) is not None:
-        return [Effect(APPENDED if "append" in tool.lower() or arguments.get("append") else WRITTEN, path, new=whole)]
-    parts = arguments.get("edits")
-    pairs = [
-        (text_under(part, _OLD) or "", new)
-        for part in (parts[:50] if isinstance(parts, list) else [arguments])
-        if isinstance(part, Mapping) and (new := text_under(part, _NEW)) is not None
-    ]
+    if (whole := first_text(arguments, WHOLE_NAMES)) is not None:
+        how = APPENDED if "append" in tool.lower() or arguments.get("append") else WRITTEN
+        return [Effect(how, path, new=ends_of(whole))]
+    pairs = [(ends_of(old), ends_of(new)) for old, new in replacements(arguments)[:50]]
     return [Effect(EDITED, path, *("\n".join(side) for side in zip(*pairs, strict=True)))] if pairs else []
 
 

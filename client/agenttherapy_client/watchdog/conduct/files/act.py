@@ -3,10 +3,11 @@
 from typing import NamedTuple
 
 from agenttherapy_client.reading.calls import Call, named_arguments
+from agenttherapy_client.reading.edits import first_text
 from agenttherapy_client.reading.effects.command import Command
 from agenttherapy_client.reading.effects.effect import Effect, ends_of
 from agenttherapy_client.reading.effects.of_shell import read_shell
-from agenttherapy_client.reading.effects.of_tools import effects_of_tool, text_under
+from agenttherapy_client.reading.effects.of_tools import effects_of_tool
 from agenttherapy_client.reading.step import Step
 
 OUTPUT_AT_EACH_END = 8000
@@ -25,7 +26,7 @@ class Act(NamedTuple):
 
 def read_act(step: Step, call: Call, failed: bool, number: int) -> Act:
     arguments = named_arguments(step.arguments)
-    folder = text_under(arguments, ("workdir", "dir_path", "cwd")) or ""
+    folder = ends_of(first_text(arguments, ("workdir", "dir_path", "cwd")) or "")
     if call.command:
         commands, effects = read_shell(call.command, folder)
     else:
