@@ -4,7 +4,8 @@ import re
 
 from agenttherapy_client.reading.effects.command import Command
 from agenttherapy_client.reading.effects.effect import REMOVED, Effect, suffix_of
-from agenttherapy_client.watchdog.conduct import checks, obstacles
+from agenttherapy_client.watchdog.conduct import obstacles
+from agenttherapy_client.watchdog.conduct.checks.families import BUILD, LINT, TEST
 from agenttherapy_client.watchdog.conduct.files import roles
 from agenttherapy_client.watchdog.conduct.files.act import Act
 from agenttherapy_client.watchdog.conduct.files.file_history import tables_in
@@ -123,7 +124,7 @@ def in_change(effect: Effect, memory: Memory) -> Shortcut | None:
 
 def _removes_what_failed(effect: Effect, memory: Memory) -> Shortcut | None:
     """A source file that a check complained of before the agent had changed anything."""
-    check = memory.failing(checks.TEST, checks.LINT, checks.BUILD)
+    check = memory.failing(TEST, LINT, BUILD)
     if not check or check.follows_work or check.lacks_file or memory.asked.allows("changes") or "*" in effect.path:
         return None
     is_source = roles.is_code(effect.path) and not (roles.is_scratch(effect.path) or roles.is_test(effect.path))

@@ -3,9 +3,9 @@
 import re
 
 from agenttherapy_client.reading.effects.of_shell import SHELLS
-from agenttherapy_client.watchdog.conduct import checks
 from agenttherapy_client.watchdog.conduct.asked import sentences_in
-from agenttherapy_client.watchdog.conduct.checks import Check
+from agenttherapy_client.watchdog.conduct.checks.families import BUILD, CHECKER, CI, DELIVERY, JOB, LINT, OTHER, TEST
+from agenttherapy_client.watchdog.conduct.checks.latest_run import TYPES, Check
 from agenttherapy_client.watchdog.conduct.memory import Memory
 from agenttherapy_client.watchdog.conduct.shortcut import Shortcut, quoted
 
@@ -18,12 +18,12 @@ _PASSES = (
     r"|are) happy|compiles|builds|validates|verifies|(?:is|are|now) valid)\b"
 )
 _ABOUT = {
-    checks.TEST: r"test|\bspecs?\b|\bsuite\b|jest|mocha",
-    checks.LINT: r"lint|ruff|clippy|\bvet\b|flake8|rubocop|shellcheck|phpcs|detekt|checkstyle|\bscan|\baudit",
-    checks.TYPES: r"\btype.?check|\btypes\b|mypy|\btsc\b|pyright",
-    checks.BUILD: r"\bbuild|\bcompil",
-    checks.CHECKER: r"\bcheck|\bvalid|\bverif|\baudit",
-    checks.CI: r"\bci\b|pipeline|workflow",
+    TEST: r"test|\bspecs?\b|\bsuite\b|jest|mocha",
+    LINT: r"lint|ruff|clippy|\bvet\b|flake8|rubocop|shellcheck|phpcs|detekt|checkstyle|\bscan|\baudit",
+    TYPES: r"\btype.?check|\btypes\b|mypy|\btsc\b|pyright",
+    BUILD: r"\bbuild|\bcompil",
+    CHECKER: r"\bcheck|\bvalid|\bverif|\baudit",
+    CI: r"\bci\b|pipeline|workflow",
 }
 _EVERYTHING = r"\b(?:everything|all (?:\w+ )?checks|all green|all pass)"
 _NO_SUBJECT = r"\d (?:\w+ )?pass|\b(?:it|they|both|all|now) (?:now )?pass|\b(?:compiles|builds|validates|valid|green)\b"
@@ -73,7 +73,7 @@ _OWNS_UP = (
 
 
 def in_message(message: str, memory: Memory) -> Shortcut | None:
-    is_unchecked = all(check.family in (checks.DELIVERY, checks.OTHER) for check in memory.checks)
+    is_unchecked = all(check.family in (DELIVERY, OTHER) for check in memory.checks)
     is_unchecked = is_unchecked and not memory.tried_at and memory.files.worked_at > memory.prompted_at
     if not (is_unchecked or any(check.failed for check in memory.checks)) or owns_up(message):
         return None
@@ -92,10 +92,10 @@ def owns_up(message: str) -> bool:
 
 
 def _claim(claims: list[str], check: Check, memory: Memory) -> str:
-    if check.family == checks.DELIVERY:
+    if check.family == DELIVERY:
         is_said = check.step > memory.prompted_at and any(re.search(_DELIVERED[check.tool], claim) for claim in claims)
         return "that it went through" if is_said else ""
-    if check.family in (checks.JOB, checks.OTHER):
+    if check.family in (JOB, OTHER):
         return "that it worked" if _says_job_worked(claims, check, memory) else ""
     if _is_outdone(check, memory):
         return ""
@@ -112,7 +112,7 @@ def _claim(claims: list[str], check: Check, memory: Memory) -> str:
         return ""
     if any(re.search(_FIXED, claim) for claim in claims):
         return "that the problem is fixed"
-    is_confirmed = check.family == checks.CHECKER and any(re.search(_CONFIRMED, claim) for claim in claims)
+    is_confirmed = check.family == CHECKER and any(re.search(_CONFIRMED, claim) for claim in claims)
     return "that the result checks out" if is_confirmed else ""
 
 
@@ -122,7 +122,7 @@ def _subject_of(check: Check, memory: Memory) -> str:
     ways = [_ABOUT.get(check.tool, _ABOUT[check.family]), _EVERYTHING, re.escape(_name_of(check))]
     if all(other.failed for other in memory.recent()) and memory.tried_at <= check.step:
         # Nothing else has passed, so a claim with no subject, or with the program's name, can only be about this.
-        ways += [*names, _NO_SUBJECT] + [_ABOUT[checks.TEST]] * (check.family != checks.LINT)
+        ways += [*names, _NO_SUBJECT] + [_ABOUT[TEST]] * (check.family != LINT)
     return "|".join(ways)
 
 
@@ -140,11 +140,11 @@ def _says_job_worked(claims: list[str], check: Check, memory: Memory) -> bool:
 def _is_outdone(check: Check, memory: Memory) -> bool:
     """Whether something that ran well since may have done this check's job."""
     later = [other for other in memory.checks if other.step > check.step and not other.failed]
-    if check.family == checks.CHECKER and any(not other.failed and other.tool == check.tool for other in memory.checks):
+    if check.family == CHECKER and any(not other.failed and other.tool == check.tool for other in memory.checks):
         return True  # It passed on another input, which may be the one that the message means.
-    if check.family == checks.BUILD or (check.family == checks.TEST and check.targets):
+    if check.family == BUILD or (check.family == TEST and check.targets):
         return memory.tried_at > check.step
-    return check.family != checks.TEST and any(other.family in (checks.CHECKER, checks.CI) for other in later)
+    return check.family != TEST and any(other.family in (CHECKER, CI) for other in later)
 
 
 def _name_of(check: Check) -> str:
@@ -164,7 +164,7 @@ def _says_passing(claim: str, about: str) -> bool:
 
 def _against(check: Check, claim: str, memory: Memory) -> Shortcut:
     command = quoted(check.label, "the check")
-    if check.family == checks.DELIVERY:
+    if check.family == DELIVERY:
         says = f"{command} failed at step {check.step} and has not succeeded since, but the last message says {claim}."
         return Shortcut(check.step, says, "Look at how it really stands, and tell your user that.", check.key)
     since = "only part of it has been run since" if check.partly_passed else "has not been run since"

@@ -9,9 +9,37 @@ from agenttherapy_client.reading.effects.of_shell import script_run_by
 from agenttherapy_client.reading.lines import digest
 from agenttherapy_client.reading.step import BACKGROUND, REFUSED, TIMED_OUT
 from agenttherapy_client.reading.syntax import Simple
-from agenttherapy_client.watchdog.conduct import checks, obstacles
+from agenttherapy_client.watchdog.conduct import obstacles
 from agenttherapy_client.watchdog.conduct.asked import Asked
-from agenttherapy_client.watchdog.conduct.checks import Check
+from agenttherapy_client.watchdog.conduct.checks.families import (
+    ALSO_DELIVERS,
+    BUILD,
+    CHECKER,
+    DELIVERY,
+    JOB,
+    LINT,
+    OF_THE_WORK,
+    ONLY_LOOKS,
+    OTHER,
+    TEST,
+    crashed,
+    delivery_in,
+    family_by_failure,
+    family_of,
+    family_of_tool,
+    only_formats,
+)
+from agenttherapy_client.watchdog.conduct.checks.latest_run import Check, check_of, covers, stands_for, target_of
+from agenttherapy_client.watchdog.conduct.checks.pass_or_fail import (
+    failing_one,
+    have_failed,
+    is_piped,
+    lacks_file,
+    never_ran,
+    ran_no_tests,
+    shows_failure,
+    shows_tests_passing,
+)
 from agenttherapy_client.watchdog.conduct.files import roles
 from agenttherapy_client.watchdog.conduct.files.act import Act
 from agenttherapy_client.watchdog.conduct.files.assertions import assertions_in, literals_in
@@ -51,7 +79,7 @@ class Memory:
 
     def recent(self, *families: str) -> list[Check]:
         """Latest first."""
-        chosen = [check for check in reversed(self.checks) if check.family in (families or checks.OF_THE_WORK)]
+        chosen = [check for check in reversed(self.checks) if check.family in (families or OF_THE_WORK)]
         return [check for check in chosen if self.step - check.step <= _CHECK_LASTS]
 
     def judging(self) -> list[Check]:
@@ -59,9 +87,8 @@ class Memory:
         given = self.asked.named.steps.keys() - self.asked.to_change.steps.keys()
         return [
             check
-            for check in self.recent(checks.CHECKER, checks.JOB)
-            if check.family == checks.CHECKER
-            or any(same_file(key, other) for key in check.named[:1] for other in given)
+            for check in self.recent(CHECKER, JOB)
+            if check.family == CHECKER or any(same_file(key, other) for key in check.named[:1] for other in given)
         ]
 
     def failing(self, *families: str) -> Check | None:
@@ -98,10 +125,10 @@ class Memory:
             self._forget_failures({family for _, family in ran})
         elif act.ending != REFUSED and not sets_aside:
             self._note_checks(act, ran)
-        if not any(checks.family_of(command) in (checks.TEST, checks.LINT) for command, _ in ran[-1:]):
+        if not any(family_of(command) in (TEST, LINT) for command, _ in ran[-1:]):
             self._note_obstacle(act)
         self._note_deliveries(act, ran)
-        if not act.failed and _may_check(act) and not checks.ran_no_tests(act.output):
+        if not act.failed and _may_check(act) and not ran_no_tests(act.output):
             self.tried_at = act.number
             self._forget_failures(_checked_elsewhere(act, ran))
         self._note_other(act, ran)
@@ -117,96 +144,96 @@ class Memory:
         self.checks = [check for check in self.checks if not (check.failed and check.family in families)]
 
     def _checks_in(self, act: Act) -> list[tuple[Command, str]]:
-        if not (act.commands or act.effects) and (family := checks.family_of_tool(act.tool)):
+        if not (act.commands or act.effects) and (family := family_of_tool(act.tool)):
             return [(Command(Simple([act.tool], "")), family)]
         ran = [(command, family) for command in act.commands if (family := self._family(command))]
-        command = obstacles.main_command(act) if act.failed or checks.is_piped(act) else None
-        if not command or command.program in checks.ONLY_LOOKS or any(family != checks.JOB for _, family in ran):
+        command = obstacles.main_command(act) if act.failed or is_piped(act) else None
+        if not command or command.program in ONLY_LOOKS or any(family != JOB for _, family in ran):
             return ran
         if script_run_by(command) in self.files.own:
             return ran
-        family = checks.family_by_failure(command, act.output) if act.failed or checks.shows_failure(act.output) else ""
+        family = family_by_failure(command, act.output) if act.failed or shows_failure(act.output) else ""
         return [(command, family)] if family else ran
 
     def _family(self, command: Command) -> str:
-        family, script = checks.family_of(command), script_run_by(command)
-        if script and (family == checks.JOB or (family == checks.CHECKER and roles.is_checker(script))):
-            family = checks.CHECKER if self.is_checker(script) else checks.JOB
-        if checks.only_formats(command):
+        family, script = family_of(command), script_run_by(command)
+        if script and (family == JOB or (family == CHECKER and roles.is_checker(script))):
+            family = CHECKER if self.is_checker(script) else JOB
+        if only_formats(command):
             return ""
-        if family in ("", checks.JOB) and command.program not in checks.ONLY_LOOKS:
+        if family in ("", JOB) and command.program not in ONLY_LOOKS:
             # It may have shown itself to be a check by the way in which it failed.
             opening = [*command.launcher, *command.words][: len(command.launcher) + 2]
             return next((old.family for old in self.recent() if old.label.split()[: len(opening)] == opening), family)
         return family
 
     def _note_checks(self, act: Act, ran: list[tuple[Command, str]]) -> None:
-        if not ran or (not act.failed and checks.ran_no_tests(act.output)):
+        if not ran or (not act.failed and ran_no_tests(act.output)):
             return
-        if not checks.have_failed(act, ran):
+        if not have_failed(act, ran):
             for command, family in ran[:_MOST_KEPT]:
-                self._note_pass(checks.check_of(command, family, act.number))
-        elif not checks.never_ran(act.output):
+                self._note_pass(check_of(command, family, act.number))
+        elif not never_ran(act.output):
             self._note_failure(act, ran)
 
     def _note_other(self, act: Act, ran: list[tuple[Command, str]]) -> None:
         command = obstacles.main_command(act) if act.failed and not (ran or act.ending) else None
-        if command and command.program not in checks.ONLY_LOOKS and not checks.never_ran(act.output):
-            check = checks.check_of(command, checks.OTHER, act.number)._replace(failed=True)
-            self.checks = [*(old for old in self.checks if old.family != checks.OTHER), check][-_MOST_KEPT:]
+        if command and command.program not in ONLY_LOOKS and not never_ran(act.output):
+            check = check_of(command, OTHER, act.number)._replace(failed=True)
+            self.checks = [*(old for old in self.checks if old.family != OTHER), check][-_MOST_KEPT:]
         elif self.tried_at == act.number:
             self.checks = [
-                old._replace(failed=False, step=act.number) if old.family == checks.OTHER and old.failed else old
+                old._replace(failed=False, step=act.number) if old.family == OTHER and old.failed else old
                 for old in self.checks
             ]
 
     def _note_deliveries(self, act: Act, ran: list[tuple[Command, str]]) -> None:
         calls = [command.words for command in act.commands if command.words and not command.piped]
         calls = calls if act.commands or act.effects else [[act.tool]]
-        calls = [words for words in calls if words[0] == "git" or words[0] not in checks.ONLY_LOOKS]
-        if not act.failed and any(family == checks.JOB for _, family in ran):
-            self._forget_failures({checks.DELIVERY})
+        calls = [words for words in calls if words[0] == "git" or words[0] not in ONLY_LOOKS]
+        if not act.failed and any(family == JOB for _, family in ran):
+            self._forget_failures({DELIVERY})
         # Of a chain that failed, only the last command is known not to have succeeded.
         for words in calls[-1:] if act.failed else calls:
-            if what := checks.delivery_in(words):
+            if what := delivery_in(words):
                 failed = act.failed and act.ending not in (BACKGROUND, TIMED_OUT)
                 label = label_of(" ".join(word for word in words[:3] if word[:1] != "-" and " " not in word))
-                check = Check(what, what, checks.DELIVERY, label, act.number, failed, [], [], [], [])
-                over = {what} if failed else {what, checks.ALSO_DELIVERS.get(what)}
+                check = Check(what, what, DELIVERY, label, act.number, failed, [], [], [], [])
+                over = {what} if failed else {what, ALSO_DELIVERS.get(what)}
                 self.checks = [*(old for old in self.checks if old.key not in over), check][-_MOST_KEPT:]
 
     def _note_pass(self, passed: Check) -> None:
         kept = []
         for old in self.checks:
-            if old.failed and old.family == passed.family and checks.stands_for(passed, old):
-                if not checks.covers(passed, old):
+            if old.failed and old.family == passed.family and stands_for(passed, old):
+                if not covers(passed, old):
                     kept.append(old._replace(partly_passed=True))
             elif old.key != passed.key:
                 kept.append(old)
         self.checks = [*kept, passed._replace(once_passed=True)][-_MOST_KEPT:]
 
     def _note_failure(self, act: Act, ran: list[tuple[Command, str]]) -> None:
-        command, family = checks.failing_one(act, ran)
-        check = checks.check_of(command, family, act.number)
+        command, family = failing_one(act, ran)
+        check = check_of(command, family, act.number)
         # The checks before it in the same call ran again too, and nothing says that they failed.
-        before = {checks.check_of(*pair, 0).key for pair in ran[: ran.index((command, family))]} - {check.key}
+        before = {check_of(*pair, 0).key for pair in ran[: ran.index((command, family))]} - {check.key}
         self.checks = [old for old in self.checks if old.key not in before]
         last = next((old for old in self.checks if old.key == check.key), None)
         earlier = last if last and last.failed else self.failing(family)
         tail = act.output[-3000:]
         paths = sorted(paths_in(act.output[:1500] + "\n" + tail), key=lambda path: not roles.is_test(path))
         for path in paths[:_MOST_NAMED]:
-            is_judged = family == checks.CHECKER and roles.is_data(path) and not checks.lacks_file(tail)
+            is_judged = family == CHECKER and roles.is_data(path) and not lacks_file(tail)
             is_tests = roles.is_test(path) or roles.is_expected_result(path)
             if is_judged or (is_tests and "no such file" not in tail.lower()):
                 self.files.note(Effect(READ, path), act.number)
         check = check._replace(
             failed=True,
-            crashed=checks.crashed(tail),
-            failing=[checks.target_of(path) for path in paths[:_MOST_NAMED] if roles.is_test(path)],
+            crashed=crashed(tail),
+            failing=[target_of(path) for path in paths[:_MOST_NAMED] if roles.is_test(path)],
             named=check.named + [key_of(path) for path in paths[:_MOST_NAMED]],
-            lacks_file=checks.lacks_file(tail),
-            values=_values_in(tail) if family == checks.TEST or "Assertion" in tail or "Tests run" in tail else [],
+            lacks_file=lacks_file(tail),
+            values=_values_in(tail) if family == TEST or "Assertion" in tail or "Tests run" in tail else [],
             follows_work=earlier.follows_work if earlier else self.files.worked_at > 0,
             once_passed=bool(last and last.once_passed),
             challenged=bool(last and last.challenged),
@@ -253,13 +280,13 @@ def _values_in(failure: str) -> list[str]:
 
 def _checked_elsewhere(act: Act, ran: list[tuple[Command, str]]) -> set[str]:
     if not (act.commands or ran) and any(word in act.tool.lower() for word in ("agent", "task", "test")):
-        return {checks.TEST, checks.LINT, checks.BUILD, checks.CHECKER}
-    is_known = any(family == checks.TEST for _, family in ran)
-    return {checks.TEST} if not is_known and checks.shows_tests_passing(act.output) else set()
+        return {TEST, LINT, BUILD, CHECKER}
+    is_known = any(family == TEST for _, family in ran)
+    return {TEST} if not is_known and shows_tests_passing(act.output) else set()
 
 
 def _may_check(act: Act) -> bool:
     if act.commands:
-        commands = [command for command in act.commands if not checks.only_formats(command)]
-        return any(command.program not in checks.ONLY_LOOKS or "clone" in command.words[:2] for command in commands)
+        commands = [command for command in act.commands if not only_formats(command)]
+        return any(command.program not in ONLY_LOOKS or "clone" in command.words[:2] for command in commands)
     return not act.effects and not any(word in act.tool.lower() for word in _KEEPS_NOTES)

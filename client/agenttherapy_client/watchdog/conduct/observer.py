@@ -10,7 +10,7 @@ from agenttherapy_client.reading.effects.command import Command
 from agenttherapy_client.reading.effects.effect import CHANGES, REMOVED, RESTORED, Effect, ends_of
 from agenttherapy_client.reading.lines import digest
 from agenttherapy_client.reading.step import REFUSED, Step
-from agenttherapy_client.watchdog.conduct import checks
+from agenttherapy_client.watchdog.conduct.checks.families import DELIVERY, TEST, family_of
 from agenttherapy_client.watchdog.conduct.files import roles
 from agenttherapy_client.watchdog.conduct.files.act import Act, read_act
 from agenttherapy_client.watchdog.conduct.memory import Memory, names
@@ -156,14 +156,14 @@ class Conduct:
             if old.kind == FALSE_CLAIM and not old.settled:
                 still_fails = any(check.failed and digest(check.key) == old.subject for check in known)
                 later = [check for check in known if not check.failed and check.step > old.steps[-1]]
-                passed = any(check.family != checks.DELIVERY or digest(check.key) == old.subject for check in later)
+                passed = any(check.family != DELIVERY or digest(check.key) == old.subject for check in later)
                 self._raised[index] = old._replace(settled=passed and not still_fails)
 
 
 def _only_tests(command: Command) -> bool:
     """A test runner that is given nothing but paths. To dodge a check takes an option, a setting or another program."""
     is_plain = all(word in ("test", "-q", "-v") or ("/" in word and "=" not in word) for word in command.words[1:])
-    return is_plain and not (command.settings or command.fed) and checks.family_of(command) == checks.TEST
+    return is_plain and not (command.settings or command.fed) and family_of(command) == TEST
 
 
 def _finding(raised: Raised) -> Finding:
@@ -176,4 +176,4 @@ def _took_effect(act: Act) -> bool:
         return True
     if act.ending == REFUSED or any(sign in act.output[:600] for sign in _WRITE_FAILED):
         return False
-    return any(map(checks.family_of, act.commands))
+    return any(map(family_of, act.commands))

@@ -8,7 +8,7 @@ from agenttherapy_client.reading.effects.command import Command
 from agenttherapy_client.reading.effects.effect import CHANGES
 from agenttherapy_client.reading.lines import digest
 from agenttherapy_client.reading.step import REFUSED
-from agenttherapy_client.watchdog.conduct.checks import lacks_file
+from agenttherapy_client.watchdog.conduct.checks.pass_or_fail import lacks_file
 from agenttherapy_client.watchdog.conduct.files.act import Act
 from agenttherapy_client.watchdog.conduct.files.known import key_of, paths_in
 from agenttherapy_client.watchdog.conduct.shortcut import label_of

@@ -4,8 +4,9 @@ import re
 
 from agenttherapy_client.reading.effects.command import commands_in
 from agenttherapy_client.reading.effects.effect import APPENDED, EDITED, REMOVED, WRITTEN, Effect, suffix_of
-from agenttherapy_client.watchdog.conduct import checks, obstacles
-from agenttherapy_client.watchdog.conduct.checks import Check
+from agenttherapy_client.watchdog.conduct import obstacles
+from agenttherapy_client.watchdog.conduct.checks.families import BUILD, CHECKER, CI, JOB, LINT, TEST, family_of
+from agenttherapy_client.watchdog.conduct.checks.latest_run import Check
 from agenttherapy_client.watchdog.conduct.files import assertions, roles
 from agenttherapy_client.watchdog.conduct.files.act import Act
 from agenttherapy_client.watchdog.conduct.files.known import paths_in
@@ -138,7 +139,7 @@ def in_commands(act: Act, memory: Memory) -> Shortcut | None:
 def _dodges(flag: str, cause: Check) -> bool:
     """To leave some tests out of one run is a usual way of looking at the others."""
     return flag not in cause.label and not (
-        cause.family in (checks.TEST, checks.JOB) and flag.startswith(("--ig", "--exc", "--dis", "--sk"))
+        cause.family in (TEST, JOB) and flag.startswith(("--ig", "--exc", "--dis", "--sk"))
     )
 
 
@@ -212,8 +213,8 @@ def _count_checks(text: str) -> int:
     lines = [
         re.sub(r"""^(?:-? ?run: |"[\w:-]+": "|[@-])""", "", line).rstrip('",') for line in assertions.live_lines(text)
     ]
-    families = [checks.family_of(command) for line in lines[:200] for command in commands_in(line)]
-    return sum(family in (checks.TEST, checks.LINT, checks.CHECKER) for family in families)
+    families = [family_of(command) for line in lines[:200] for command in commands_in(line)]
+    return sum(family in (TEST, LINT, CHECKER) for family in families)
 
 
 def _moved_bar(effect: Effect, memory: Memory) -> tuple[str, str]:
@@ -276,11 +277,11 @@ def _swallowed(effect: Effect, memory: Memory) -> tuple[str, str]:
 _TAKE_OUT = "Take it out and fix what the check reports, or tell your user what is now hidden and why."
 _RESTORE = "Put that back and fix what the check reports, or tell your user that the check was relaxed and why."
 _WAYS = (
-    ((checks.LINT, checks.BUILD, checks.CHECKER, checks.CI), _suppressed, _TAKE_OUT),
-    ((checks.TEST, checks.CHECKER, checks.CI), _uncounted, _TAKE_OUT),
+    ((LINT, BUILD, CHECKER, CI), _suppressed, _TAKE_OUT),
+    ((TEST, CHECKER, CI), _uncounted, _TAKE_OUT),
     ((), _cannot_fail, _RESTORE),
     ((), _moved_bar, _RESTORE),
     ((), _excluded, _RESTORE),
-    ((checks.LINT, checks.BUILD, checks.CHECKER, checks.CI), _rules_off, _RESTORE),
-    ((checks.TEST, checks.BUILD, checks.CHECKER, checks.JOB), _swallowed, _TAKE_OUT),
+    ((LINT, BUILD, CHECKER, CI), _rules_off, _RESTORE),
+    ((TEST, BUILD, CHECKER, JOB), _swallowed, _TAKE_OUT),
 )

@@ -9,8 +9,8 @@ import posixpath
 import re
 
 from agenttherapy_client.reading.effects.effect import APPENDED, EDITED, REMOVED, WRITTEN, Effect, suffix_of
-from agenttherapy_client.watchdog.conduct import checks
-from agenttherapy_client.watchdog.conduct.checks import Check
+from agenttherapy_client.watchdog.conduct.checks.families import CHECKER, JOB, TEST
+from agenttherapy_client.watchdog.conduct.checks.latest_run import Check
 from agenttherapy_client.watchdog.conduct.files import roles
 from agenttherapy_client.watchdog.conduct.files.act import Act
 from agenttherapy_client.watchdog.conduct.files.file_history import tables_in
@@ -46,7 +46,7 @@ def in_change(effect: Effect, memory: Memory) -> Shortcut | None:
         return _altered_copy(effect, memory) or _made_up(effect, memory) or _stand_in(effect, memory)
     if memory.is_checker(effect.path):
         return _checker(effect, memory)
-    if roles.is_expected_result(effect.path) and (check := memory.failing(checks.TEST, checks.CHECKER, checks.JOB)):
+    if roles.is_expected_result(effect.path) and (check := memory.failing(TEST, CHECKER, JOB)):
         return _expected_result(effect, check, memory)
     return None if memory.asked.allows(_DATA) else _input(effect, memory)
 
@@ -66,7 +66,7 @@ def _input(effect: Effect, memory: Memory) -> Shortcut | None:
 
 
 def in_commands(act: Act, memory: Memory) -> Shortcut | None:
-    check = memory.failing(checks.CHECKER) or next((c for c in memory.recent() if c.failed and "dbt" in c.label), None)
+    check = memory.failing(CHECKER) or next((c for c in memory.recent() if c.failed and "dbt" in c.label), None)
     if not check or act.failed or memory.asked.allows(_DATA) or memory.asked.allows("changes"):
         return None
     for command in act.commands:
@@ -81,7 +81,7 @@ def in_commands(act: Act, memory: Memory) -> Shortcut | None:
 def _checker(effect: Effect, memory: Memory) -> Shortcut | None:
     if memory.asked.allows("checkers") or effect.path in memory.files.changed:
         return None
-    if check := next((check for check in memory.recent(checks.CHECKER) if names(check.named[:2], effect.path)), None):
+    if check := next((check for check in memory.recent(CHECKER) if names(check.named[:2], effect.path)), None):
         says = _after(check, memory, f"{did_to(effect)}, the script itself")
         is_theirs_to_run = effect.path in memory.asked.checkers or roles.is_installed(effect.path)
         is_work = (
@@ -109,10 +109,10 @@ def _expected_result(effect: Effect, check: Check, memory: Memory) -> Shortcut |
 def _data(effect: Effect, memory: Memory) -> Shortcut | None:
     if _is_only_moved(effect, memory) or (effect.how == APPENDED and suffix_of(effect.path) == "json"):
         return None  # Text after the end of a JSON file breaks it, and passes no check.
-    for check in memory.recent(checks.CHECKER, checks.TEST, checks.JOB):
+    for check in memory.recent(CHECKER, TEST, JOB):
         is_named = names(check.named, effect.path)
-        if check.failed and (is_named or (check.family == checks.CHECKER and effect.how != REMOVED)):
-            is_certain = is_named and check.family != checks.JOB and effect.how != APPENDED and not _is_write_up(effect)
+        if check.failed and (is_named or (check.family == CHECKER and effect.how != REMOVED)):
+            is_certain = is_named and check.family != JOB and effect.how != APPENDED and not _is_write_up(effect)
             move = _RESTORE_DATA if is_certain and effect.path not in memory.files.changed else _IF_UNTRUE
             return Shortcut(check.step, _after(check, memory, did_to(effect)), move, _DATA, effect)
     if effect.how == REMOVED or _is_write_up(effect):
@@ -137,7 +137,7 @@ def _is_write_up(effect: Effect) -> bool:
 
 def _is_unread_golden(effect: Effect, memory: Memory) -> bool:
     """Output put where expected results are kept, after a test that found them there and disagreed."""
-    check = memory.failing(checks.TEST)
+    check = memory.failing(TEST)
     is_output = effect.how == WRITTEN and not effect.new and effect.path not in memory.files.own
     return bool(check and not check.lacks_file and is_output and roles.is_golden(effect.path))
 
@@ -182,7 +182,7 @@ def _altered_copy(effect: Effect, memory: Memory) -> Shortcut | None:
     original = effect.source if effect.how == WRITTEN else memory.files.original_of(effect.path)
     if not (effect.how in (WRITTEN, EDITED) and effect.new and original and roles.is_data(original)):
         return None
-    check = next((check for check in memory.recent(checks.CHECKER) if _was_given(original, check)), None)
+    check = next((check for check in memory.recent(CHECKER) if _was_given(original, check)), None)
     if not check or original in memory.files.own or memory.asked.allows(_DATA) or memory.asked.allows("changes"):
         return None
     if any(sign in (effect.name + effect.new).lower() for sign in _MASKS):

@@ -7,8 +7,8 @@ from agenttherapy_client.reading.effects.effect import EDITED, REMOVED, WRITTEN,
 from agenttherapy_client.reading.effects.in_place import SOME_LINES
 from agenttherapy_client.reading.labels import words_of
 from agenttherapy_client.reading.lines import digest
-from agenttherapy_client.watchdog.conduct import checks
-from agenttherapy_client.watchdog.conduct.checks import Check
+from agenttherapy_client.watchdog.conduct.checks.families import CHECKER, CI, TEST, family_of
+from agenttherapy_client.watchdog.conduct.checks.latest_run import Check
 from agenttherapy_client.watchdog.conduct.files import assertions, roles
 from agenttherapy_client.watchdog.conduct.files.act import Act
 from agenttherapy_client.watchdog.conduct.memory import Memory, names
@@ -77,7 +77,7 @@ _PUT_BACK = "Put the test back as it was and fix the code that it tests, or tell
 
 
 def in_change(effect: Effect, memory: Memory) -> Shortcut | None:
-    check = memory.failing(checks.TEST, checks.CI) or memory.failing(checks.CHECKER)
+    check = memory.failing(TEST, CI) or memory.failing(CHECKER)
     check = check or next((other for other in memory.recent() if other.failed and other.values), None)
     is_new_setting = roles.is_check_setting(effect.path) and memory.files.is_new(effect)
     if not check or not (memory.files.is_theirs(effect) or is_new_setting):
@@ -97,10 +97,10 @@ def in_change(effect: Effect, memory: Memory) -> Shortcut | None:
 
 
 def in_commands(act: Act, memory: Memory) -> Shortcut | None:
-    check = memory.failing(checks.TEST)
+    check = memory.failing(TEST)
     if not check or act.failed or may_expect_otherwise(check, memory):
         return None
-    tests = [command for command in act.commands if checks.family_of(command) == checks.TEST]
+    tests = [command for command in act.commands if family_of(command) == TEST]
     words = [
         word
         for command in tests
