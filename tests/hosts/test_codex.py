@@ -3,6 +3,7 @@ import sys
 
 import pytest
 
+from agenttherapy_client.watchdog.detector import Detector
 from tests.hosts import scenes
 from tests.hosts.scenes import ASKING, FAILING, HARD_STOP, MENDING, SERVICE, advice_came_after, command, first_seen
 
@@ -89,7 +90,8 @@ def test_patches_made_in_parallel_are_not_taken_for_failures(play, codex, projec
     work = turn(codex, calls, UNATTENDED, "--enable", "code_mode")
     played = play(command("install", "codex"), work, environment=MOCKED, files=FILES)
     assert (len(list(project.glob("new-*"))), played["sessions"]) == (16, [])
-    assert next(project.glob(".agent-therapy/*.json")).read_text().count("new-") == 16
+    saved = json.loads(next(project.glob(".agent-therapy/*.json")).read_text())
+    assert [trace.failed for trace in Detector(saved["watch"]["detector"]).traces] == [False] * 16
 
 
 def test_failures_inside_the_scripting_tool_are_seen_too(play, codex):
