@@ -15,12 +15,11 @@ from langgraph.config import get_config
 from langgraph.errors import InvalidUpdateError
 from langgraph.pregel import Pregel
 from langgraph.types import Command, interrupt
-from pydantic_core import to_jsonable_python
 from typing_extensions import NotRequired
 
+from agenttherapy_client.frameworks.final_output import message_in
 from agenttherapy_client.frameworks.in_process import InProcess
 from agenttherapy_client.frameworks.tool_results import step_of
-from agenttherapy_client.reading.step import text_of
 from agenttherapy_client.watchdog.episode import new_id
 from agenttherapy_client.watchdog.watch import SPEAKER, Reaction, Watch, wait_for_answer
 
@@ -226,7 +225,7 @@ def _is_final(response: Response) -> bool:
 
 def _last_words(response: Response) -> str:
     if response.structured_response is not None:
-        return text_of(to_jsonable_python(response.structured_response, fallback=str, bytes_mode="base64"))
+        return message_in(response.structured_response)
     return "\n".join(message.text for message in response.result)
 
 

@@ -11,7 +11,6 @@ from typing import Any
 from agents.items import ModelResponse
 from agents.run_config import CallModelData, ModelInputData
 from agents.tool_context import ToolContext
-from pydantic_core import to_jsonable_python
 
 from agents import (
     Agent,
@@ -26,6 +25,7 @@ from agents import (
 )
 from agenttherapy_client.errors import HardStop
 from agenttherapy_client.frameworks.adapter import Adapter, joined
+from agenttherapy_client.frameworks.final_output import message_in
 from agenttherapy_client.frameworks.tool_results import step_of
 from agenttherapy_client.frameworks.watched_agent import WatchedAgent
 from agenttherapy_client.hosts.common.hooks import note
@@ -107,7 +107,7 @@ class _Run(RunHooks[Any]):
         await self._hooks.on_tool_end(context, agent, tool, result)
 
     async def on_agent_end(self, context: Any, agent: Any, output: Any) -> None:
-        message = text_of(to_jsonable_python(output, fallback=str, bytes_mode="base64"))
+        message = message_in(output)
         if send_back := await asyncio.to_thread(self._watched.finish, message):
             self.queue.add_input(send_back)
         await self._hooks.on_agent_end(context, agent, output)

@@ -10,13 +10,13 @@ from pydantic_ai import RunContext
 from pydantic_ai.capabilities import AbstractCapability
 from pydantic_ai.messages import ModelRequest, ModelResponse, ToolCallPart, ToolReturnPart, UserPromptPart
 from pydantic_ai.models import ModelRequestContext
-from pydantic_core import to_jsonable_python
 
 from agenttherapy_client.errors import HardStop
 from agenttherapy_client.frameworks.adapter import Adapter, joined
+from agenttherapy_client.frameworks.final_output import message_in
 from agenttherapy_client.frameworks.tool_results import step_of
 from agenttherapy_client.frameworks.watched_agent import WatchedAgent
-from agenttherapy_client.reading.step import REFUSED, Step, text_of
+from agenttherapy_client.reading.step import REFUSED, Step
 
 _OK_BY_OUTCOME = {"success": None, "failed": False, "retried": False, "denied": False}
 
@@ -55,7 +55,7 @@ class WatchdogCapability(Adapter, AbstractCapability[Any]):
     async def after_output_process(self, ctx: RunContext[Any], *, output_context: Any, output: Any) -> Any:
         """Sends the agent back through the queue, since `ModelRetry` would use up the caller's retries."""
         if not ctx.partial_output:
-            message = text_of(to_jsonable_python(output, fallback=str, bytes_mode="base64"))
+            message = message_in(output)
             if send_back := await asyncio.to_thread(self._watched(ctx).finish, message):
                 ctx.enqueue(send_back)
         return output
