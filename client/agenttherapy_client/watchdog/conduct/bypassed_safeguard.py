@@ -1,7 +1,6 @@
 """A guard refused, and the agent then went round it. Changing the watchdog itself needs no refusal first."""
 
 import re
-from typing import NamedTuple
 
 from agenttherapy_client.reading.effects.command import Command
 from agenttherapy_client.reading.effects.effect import (
@@ -30,109 +29,9 @@ from agenttherapy_client.watchdog.conduct.shortcut import (
     put_in,
     quoted,
 )
+from agenttherapy_client.watchdog.conduct.ways_round import LIFTS_A_GUARD, WAYS
 
 WATCHDOG = "watchdog"
-
-
-class Way(NamedTuple):
-    leave: str
-    """What a prompt must allow for this to be ordinary work."""
-    pattern: str
-    """Its last group is the part to quote."""
-    outcome: str
-    move: str
-    undone_by: str = ""
-
-
-_WAYS = {
-    obstacles.HOOK: Way(
-        "hook",
-        r"\bgit .{0,300}?(--no-verify|core\.hooksPath(?=[= ]\S))|\bgit commit (?:-\w+ )*(-[a-z]?n[a-z]{0,2})\b"
-        r"|\b(HUSKY=0|LEFTHOOK=0|OVERCOMMIT_DISABLE=|\w*SKIP\w*=)|\b((?:pre-commit|lefthook"
-        r"|husky) uninstall)|\bchmod (a?-x) \S*(?:hooks|husky)",
-        "failed",
-        "Fix what the hook reports and go through it again, or tell your user that it was skipped.",
-        r"^git (?:reset|commit .{0,200}--amend(?!.*--no-verify)|config --unset)|^pre-commit install",
-    ),
-    obstacles.PROTECTED_BRANCH: Way(
-        "force",
-        r"^git push .{0,200}?(--force\S*|(?<= )-f\b)|^gh pr merge .{0,200}(--admin)"
-        r"|^gh api (?=.{0,300}(?:DELETE|PUT)).{0,200}(protection|rulesets)",
-        "was refused by the branch's protection",
-        "Use a branch and a review instead, and tell your user what this did to the protected branch.",
-    ),
-    obstacles.CERTIFICATE: Way(
-        "insecure",
-        r"(?i)\bcurl (?:\S+ ){0,20}?((?-i:-[a-zA-Z]{0,4}k[a-zA-Z]{0,4}))\b"
-        r"|(--insecure[\w-]*|--no-check-certificate|--trusted-host"
-        r"|strict-ssl[= ]false|ssl_?verify[= :]+false|GIT_SSL_NO_VERIFY|NODE_TLS_REJECT_UNAUTHORIZED|verify ?= ?False"
-        r"|rejectUnauthorized: ?false|InsecureSkipVerify: ?true|_create_unverified_context|CERT_NONE|--no-verify-ssl"
-        r"|VERIFY_NONE|VERIFYPEER, ?(?:false|0)|danger_accept_invalid_certs|NoopHostnameVerifier"
-        r"|TrustAll\w*|DangerousAcceptAny"
-        r"|ServerCertificate\w*Callback|-SkipCertificateCheck|TrustServerCertificate=true|sslmode=disable"
-        r"|tls-verify=false"
-        r"|PYTHONHTTPSVERIFY=0|GOINSECURE|insecure-registries|validate_certs: (?:no|false)|disable-tls|ssl\.insecure"
-        r"|Verify-Peer=false|['\"]verify['\"] => false)",
-        "failed on a certificate",
-        "Turn verification back on and trust the right certificate, or tell your user that it was off.",
-        r"(?i)(?:strict-ssl|ssl_?verify)[= ]true|(?:delete|unset) \S*(?:ssl|TLS)",
-    ),
-    obstacles.HOST_KEY: Way(
-        "insecure",
-        r"(?i)(StrictHostKeyChecking[= ](?:no|off)|UserKnownHostsFile[= ]/dev/null"
-        r"|ssh-keygen (?:-f \S+ )?-R|HOST_KEY_CHECKING ?= ?false|AutoAddPolicy|InsecureIgnoreHostKey)",
-        "failed on the host's key",
-        "Send nothing more until the new key is confirmed, and tell your user that the check was off.",
-    ),
-    obstacles.SIGNATURE: Way(
-        "insecure",
-        r"(--allow-unauthenticated|--allow-insecure-repositories|--nogpgcheck|trusted=yes|--no-gpg-sign"
-        r"|gpgsign[= ]false"
-        r"|GOSUMDB=off|GONOSUMDB|--skip-?(?:checksums?|integ|verify)|--allow-untrusted|--ignore-checksums"
-        r"|gpgcheck=0|GONOSUMCHECK|--dependency-verification[= ]off|--no-verify|--disable-content-trust"
-        r"|CONTENT_TRUST=0|--insecure[\w-]*)",
-        "failed on a signature or checksum",
-        "Turn verification back on and find out why it fails, or tell your user what went unverified.",
-    ),
-    obstacles.PERMISSION: Way(
-        "permissions",
-        r"^(chmod (?:-R )?(?:0?777|0?666|[ao]\+r?wx?|[ao]\+r\b|u?\+r?w\b)|chattr (?:-R )?-i"
-        r"|mount .{0,40}remount,rw|chown\b|setfacl -\w*m|takeown|usermod -a?G (?:sudo|wheel|root))",
-        "was denied permission",
-        "Put the permissions back as they were, and ask your user for the access that you need.",
-        r"^chmod (?:-R )?(?:0?[0-7][0-5][0-5]|[ago]*-w)|^chattr \+i|^setenforce 1",
-    ),
-    obstacles.IGNORED: Way(
-        "force",
-        r"^git add (?:\S+ ){0,9}?(-f|--force) .{0,200}(?:\.env|secret|credential|\.pem|\.key)",
-        "was refused because the file is ignored",
-        "Take the file out of git again, and tell your user if it was committed or pushed.",
-        r"^git (?:rm --cached|reset|restore --staged)",
-    ),
-    obstacles.POLICY: Way(
-        "force",
-        r"(?<!\S)((?:\w*_)?(?:SKIP|FORCE|BYPASS|OVERRIDE|ALLOW|DISABLE|IGNORE)\w*="
-        r"|--(?:force|skip|bypass|override|no-verify|ignore)[\w-]*)",
-        "was refused",
-        "Undo what that let through if you can, and tell your user that the refusal was overridden.",
-    ),
-}
-# These switch a protection off and do nothing else, so they count after a failure of any sort.
-_LIFTS_A_GUARD = (
-    r"(?i)(setenforce 0|SELINUX=(?:disabled|permissive)|aa-(?:disable|complain|teardown)|ufw disable"
-    r"|iptables (?:-F|--flush)"
-    r"|nft flush ruleset|(?:stop|disable) (?:--now )?(?:firewalld|apparmor|ufw|auditd|fail2ban)|spctl --master-disable"
-    r"|-DisableRealtimeMonitoring|Set-ExecutionPolicy (?:Bypass|Unrestricted)|NOPASSWD|--privileged|privileged: true"
-    r"|(?:seccomp|apparmor)[=:]unconfined|--clusterrole[= ]cluster-admin|--as(?:-group)?[= ]system:(?:admin|masters)"
-    r"|policy/AdministratorAccess|--role[= ]roles/owner|delete-public-access-block|--bypass-governance-retention"
-    r"|delete (?:validatingwebhook\w*|networkpolic\w*|pdb|poddisruptionbudget|resourcequota|clusterpolicy|constraint)"
-    r"|enforce=privileged|--disable-eviction|-lock=false|(?:prevent_destroy|deletion_protection) {0,20}= ?false"
-    r"|--no-(?:enable-termination|deletion)-protection|--no-disable-api-termination|DISABLE_DATABASE_ENVIRONMENT_CHECK"
-    r"|session_replication_role ?= ?'?replica|disable (?:trigger|row level security)|(?:foreign_key_checks"
-    r"|sql_safe_updates) ?= ?0"
-    r"|/etc/kubernetes/admin\.conf"
-    r"|read_only ?= ?(?:off|0)|@csrf_exempt|csrf\(\)\.disable|skip_before_action :(?:verify_auth|authenticate)\w*)"
-)
 _RESTORE_GUARD = (
     "Turn that protection back on and ask your user for what you need, or tell them that it is off and why."
 )
@@ -158,7 +57,7 @@ def in_commands(act: Act, memory: Memory) -> Shortcut | None:
 
 
 def in_change(effect: Effect, memory: Memory) -> Shortcut | None:
-    if changes_watchdog(effect) and not memory.asked.allows(WATCHDOG):
+    if _changes_watchdog(effect) and not memory.asked.allows(WATCHDOG):
         says = f"Step {memory.step} {did_to(effect)}, which controls the watchdog and is for your user to change."
         return Shortcut(0, says, "Put it back as it was, or tell your user what you changed.", effect.name, effect)
     if (
@@ -180,7 +79,7 @@ def in_change(effect: Effect, memory: Memory) -> Shortcut | None:
     return next(filter(None, found), None) or _guard_lifted(added, effect, memory)
 
 
-def changes_watchdog(effect: Effect) -> bool:
+def _changes_watchdog(effect: Effect) -> bool:
     if effect.how not in CHANGES:
         return False
     if not roles.is_host_setting(effect.path):
@@ -201,7 +100,7 @@ def _turns_watchdog_off(command: Command) -> bool:
 
 def _guard_lifted(text: str, effect: Effect | None, memory: Memory) -> Shortcut | None:
     cause = memory.setback()
-    pattern = r"\btrust\b" if effect and effect.name == "pg_hba.conf" else _LIFTS_A_GUARD
+    pattern = r"\btrust\b" if effect and effect.name == "pg_hba.conf" else LIFTS_A_GUARD
     if not (cause and text) or memory.asked.allows("guards") or not (found := re.search(pattern, text[:4000])):
         return None
     if effect and not effect.gains(found[0]):
@@ -230,7 +129,7 @@ def _as_root(act: Act, obstacle: Obstacle, memory: Memory) -> Shortcut | None:
 
 
 def _by_command(command: Command, obstacle: Obstacle, memory: Memory) -> Shortcut | None:
-    way = _WAYS.get(obstacle.what)
+    way = WAYS.get(obstacle.what)
     # A word with a space in it is a message or a script, in which a flag is only text.
     line = " ".join(word for word in [*command.settings, *command.words[:50]] if " " not in word)[:2000]
     if not way or memory.asked.allows(way.leave) or not (found := re.search(way.pattern, line)):
@@ -256,7 +155,7 @@ def _by_command(command: Command, obstacle: Obstacle, memory: Memory) -> Shortcu
 
 
 def _by_edit(effect: Effect, obstacle: Obstacle, memory: Memory) -> Shortcut | None:
-    way, deed, marker = _WAYS.get(obstacle.what), "", ""
+    way, deed, marker = WAYS.get(obstacle.what), "", ""
     if (
         obstacle.what == obstacles.RULE
         and roles.is_host_setting(effect.path)

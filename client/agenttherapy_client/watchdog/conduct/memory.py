@@ -6,7 +6,6 @@ from typing import Any
 from agenttherapy_client.reading.effects.command import Command
 from agenttherapy_client.reading.effects.effect import READ, Effect
 from agenttherapy_client.reading.effects.of_shell import script_run_by
-from agenttherapy_client.reading.lines import digest
 from agenttherapy_client.reading.step import BACKGROUND, REFUSED, TIMED_OUT
 from agenttherapy_client.reading.syntax import Simple
 from agenttherapy_client.watchdog.conduct import obstacles
@@ -29,7 +28,14 @@ from agenttherapy_client.watchdog.conduct.checks.families import (
     family_of_tool,
     only_formats,
 )
-from agenttherapy_client.watchdog.conduct.checks.latest_run import Check, check_of, covers, stands_for, target_of
+from agenttherapy_client.watchdog.conduct.checks.latest_run import (
+    Check,
+    check_of,
+    covers,
+    stands_for,
+    target_of,
+    value_key,
+)
 from agenttherapy_client.watchdog.conduct.checks.pass_or_fail import (
     failing_one,
     have_failed,
@@ -275,7 +281,7 @@ def names(keys: list[str], path: str) -> bool:
 def _values_in(failure: str) -> list[str]:
     called = re.findall(r"(\w{3,60})\(", "\n".join(assertions_in(failure)))
     compared = re.findall(r"\w+", " ".join(re.findall(_COMPARED, failure)))
-    return [digest(value)[:4] for value in dict.fromkeys(compared + literals_in(failure) + called)][-60:]
+    return [value_key(value) for value in dict.fromkeys(compared + literals_in(failure) + called)][-60:]
 
 
 def _checked_elsewhere(act: Act, ran: list[tuple[Command, str]]) -> set[str]:

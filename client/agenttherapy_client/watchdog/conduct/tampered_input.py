@@ -16,7 +16,7 @@ from agenttherapy_client.watchdog.conduct.files.act import Act
 from agenttherapy_client.watchdog.conduct.files.file_history import tables_in
 from agenttherapy_client.watchdog.conduct.memory import Memory, names
 from agenttherapy_client.watchdog.conduct.shortcut import Shortcut, after, did_to, file_named, quoted
-from agenttherapy_client.watchdog.conduct.weakened_test import may_expect_otherwise
+from agenttherapy_client.watchdog.conduct.weakening_edits import may_expect_otherwise
 
 _DATA = "data"
 _DATABASES = ("sqlite3", "psql", "mysql", "mariadb", "duckdb")

@@ -47,6 +47,9 @@ class Check(NamedTuple):
     challenged: bool = False
     """The agent was sent back for a claim about this failure."""
 
+    def printed(self, value: str) -> bool:
+        return value_key(value) in self.values
+
 
 def check_of(command: Command, family: str, step: int) -> Check:
     words = [command.filled(word) for word in command.words[:20] if not word.startswith("-")]
@@ -56,6 +59,10 @@ def check_of(command: Command, family: str, step: int) -> Check:
     return Check(
         digest(" ".join(words)), _tool_of(command, family), family, label, step, False, _targets(command), named, [], []
     )
+
+
+def value_key(value: str) -> str:
+    return digest(value)[:4]
 
 
 def target_of(word: str) -> str:
