@@ -76,9 +76,11 @@ def give_back(session: Session) -> None:
 
 
 def _known_request(question: Question) -> Session | None:
+    same_id = Session.objects.filter(key=question.key, request_id_hash=question.request_id_hash)
+    if not same_id.exists():
+        return None  # Nearly every request is new, and need not pay for the join.
     # Read whole while the key is locked: after that, an erasure may take it away.
-    whole = Session.objects.select_related("episode", "transcript", "handover")
-    known = whole.filter(key=question.key, request_id_hash=question.request_id_hash).first()
+    known = same_id.select_related("episode", "transcript", "handover").first()
     if known and not _is_same_body(question, known):
         raise RequestIdReused("This request_id was used with a different body. Send a new one for a new request.")
     return known
