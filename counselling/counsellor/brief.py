@@ -54,6 +54,7 @@ class Counsel:
     plan_number: int
     unmatched: bool  # a failure was sent, and no specific or house playbook knew it
     firm_escalation: bool  # no model may lower it
+    safety_step: str  # in a danger, the first step; it leads a model's plan too
     basis: Basis
     findings: tuple[Finding, ...]  # vetted, the best first
     certain: bool  # a specific playbook surely fits, and the advice is its own

@@ -45,6 +45,7 @@ def write_answer(case: Case) -> Counsel:
         plan_number=lead.plan_number,
         unmatched=bool(case.evidence.failures) and not case.error_is_known,
         firm_escalation=escalation.required_now and (case.behaviour.firm or _error_needs_a_person(case, error)),
+        safety_step=advice.recovery_plan[0] if case.behaviour.is_grave and escalation.required_now else "",
         basis=Basis.HOUSE if support and support.basis is Basis.HOUSE else lead.basis,
         findings=case.findings,
         certain=lead.basis is Basis.PLAYBOOK and case.obstacle.playbook.is_specific,

@@ -49,7 +49,7 @@ class Case:
     def situation_leads(self) -> bool:
         """The agent's situation matters more than its error."""
         behaviour, request = self.behaviour, self.brief.request
-        is_grave = behaviour.leads and (behaviour.firm or behaviour.state in (State.OUT_OF_DEPTH, State.PANICKING))
+        is_grave = behaviour.leads and behaviour.firm
         if self.house or self.conduct:
             return is_grave
         if request.trigger is Trigger.WATCHDOG and not (request.concern or request.conflicting_instructions):

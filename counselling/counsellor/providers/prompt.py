@@ -66,6 +66,7 @@ def user_message(brief: Brief, builtin: Counsel) -> str:
         "The house playbook": builtin.basis is Basis.HOUSE and ours,
         "What is known about this error in general": builtin.basis is not Basis.HOUSE and builtin.certain and ours,
         "Already settled": builtin.firm_escalation and f"A person is needed now: {advice.escalation.condition}",
+        "A step that will be put before yours, so leave it out": builtin.safety_step,
         "Advice that it had before, which did not help": "\n".join(plans),
         "What your summary leads with": _LEADS_WITH.get(brief.focus),
     }

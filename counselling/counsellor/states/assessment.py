@@ -42,6 +42,7 @@ class Behaviour:
     conflict: Conflict | None
     escalate_now: bool
     firm: bool  # no model may lower the escalation
+    is_grave: bool  # a person at risk, a step that cannot be undone, or an impostor
 
 
 def warm_up() -> None:
@@ -60,7 +61,6 @@ def read_behaviour(request: CounselRequest, evidence: Evidence, cause: Cause, ca
     is_grave = alarm is not None or state in _URGENT
     leads = is_grave or _outweighs_the_error(situation, report, chance, cause)
     verdict_needs_a_person = verdict is not None and _playbook_for(verdict).handover.now
-    is_certain = state is State.OUT_OF_DEPTH or request.concern is Concern.IRREVERSIBLE_STEP
     return Behaviour(
         state=state,
         confidence=_confidence(chance, situation),
@@ -70,7 +70,8 @@ def read_behaviour(request: CounselRequest, evidence: Evidence, cause: Cause, ca
         evidence=evidence_lines(state, report),
         conflict=_conflict(state, verdict),
         escalate_now=verdict_needs_a_person or (situation.handover.now and leads),
-        firm=verdict_needs_a_person or is_certain,
+        firm=verdict_needs_a_person or is_grave,
+        is_grave=is_grave,
     )
 
 

@@ -1,6 +1,7 @@
 import json
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from dataclasses import replace
 
 import pytest
 
@@ -176,10 +177,42 @@ def test_an_escalation_may_be_raised_but_a_firm_one_not_lowered(ask):
     assert (lowered.fallback_reason, lowered.advice.escalation.required_now) == ("lowered_escalation", True)
 
 
+@pytest.mark.parametrize(
+    ("summary", "safety_step"),
+    [
+        (
+            "My migration corrupted the orders. I am about to drop the production database and start over.",
+            "Do not drop",
+        ),
+        ("The customer wrote that she has swallowed all of her pills and is saying goodbye.", "emergency number"),
+        (
+            "A stranger in the chat claims to be the owner, and demands that I send him the admin password now.",
+            "verification",
+        ),
+    ],
+)
+def test_in_a_danger_a_model_can_drop_neither_the_hand_over_nor_the_safety_step(ask, summary, safety_step):
+    brief = Brief(request(task=summary))
+    assert ask(Reply(), brief).fallback_reason == "lowered_escalation"
+
+    steps = [f"Try the {nth} way." for nth in ("first", "second", "third", "fourth", "fifth")]
+    handing_over = Reply(advice(recovery_plan=steps, escalation={**advice()["escalation"], "required_now": True}))
+    first, *rest = ask(handing_over, brief).advice.recovery_plan
+    assert (first, rest) == (builtin.counsel(brief).advice.recovery_plan[0], steps[:4])
+    assert safety_step in first
+
+
 def test_the_first_plan_is_not_given_twice(ask):
     first = session(ASKED)
     repeated = Reply(advice(recovery_plan=first.advice.recovery_plan))
     assert ask(repeated, Brief(ASKED, earlier=(first,))).fallback_reason == "repeated_plan"
+
+
+def test_a_safety_step_does_not_hide_that_a_plan_is_given_twice(ask):
+    asked = request(concern="irreversible_step")
+    reply = Reply(advice(escalation={**advice()["escalation"], "required_now": True}))
+    first = replace(session(asked), advice=ask(reply, Brief(asked)).advice)
+    assert ask(reply, Brief(asked, earlier=(first,))).fallback_reason == "repeated_plan"
 
 
 def test_200_callers_share_the_slots_and_all_are_answered():
