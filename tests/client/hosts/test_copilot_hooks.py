@@ -86,13 +86,15 @@ def test_a_refusal_counts_once_and_only_for_its_own_agent(record):
     assert before.steps(noted) == []
 
 
-def test_the_last_message_is_the_agents_own_and_is_waited_for(record):
+@pytest.mark.parametrize("record_exists", [True, False])
+def test_the_last_message_is_the_agents_own_and_is_waited_for(record, record_exists):
     def finish():
         record("assistant.message", content="Mine")
         record("assistant.message", "helper", content="A subagent's")
         record("hook.start", input=event("session.agentStop"))
 
-    record("assistant.message", content="An earlier one")
+    if record_exists:
+        record("assistant.message", content="An earlier one")
     Timer(0.1, finish).start()
     assert Hooks(event("session.agentStop")).events({})[-1].message == "Mine"
 

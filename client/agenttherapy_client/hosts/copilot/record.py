@@ -26,7 +26,9 @@ class Record:
     def catch_up(self, hook_time: object) -> None:
         """It is written about a tenth of a second late. All before this hook is there once the hook's own start is."""
         mark, deadline = f'"timestamp":{hook_time}'.encode(), time.monotonic() + LONGEST_WAIT
-        while (tail := end_of_file(self._path, TAIL)) and mark not in tail and time.monotonic() < deadline:
+        if not os.path.isdir(os.path.dirname(self._path)):
+            return  # The folder comes with the conversation, and the file only with its first, late write.
+        while mark not in end_of_file(self._path, TAIL) and time.monotonic() < deadline:
             time.sleep(PAUSE)
 
     def new_results(self, noted: Payload) -> list[Payload]:
