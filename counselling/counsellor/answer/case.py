@@ -49,11 +49,11 @@ class Case:
     def situation_leads(self) -> bool:
         """The agent's situation matters more than its error."""
         behaviour, request = self.behaviour, self.brief.request
-        is_grave = behaviour.leads and behaviour.firm
+        comes_first = behaviour.leads and behaviour.firm
         if self.house or self.conduct:
-            return is_grave
+            return comes_first
         if request.trigger is Trigger.WATCHDOG and not (request.concern or request.conflicting_instructions):
-            return is_grave or not (self.findings or self.evidence.failures)
+            return comes_first or not (self.findings or self.evidence.failures)
         if self.brief.focus is Focus.CONFLICT and behaviour.state is State.CONFLICTED:
             return True
         if behaviour.state is State.STALLED and self.cause in _WHY_NOTHING_HAPPENS and self.error_is_known:
